@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+file(STRINGS VERSION steady_version LIMIT_COUNT 1)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS VERSION)
+project(steady VERSION ${steady_version} LANGUAGES C CXX)
+
+option(STEADY_TESTS "Build the tests, the simulator and the benchmark" ON)
+option(STEADY_WERROR "Treat compiler warnings as errors" OFF)
+option(STEADY_FUZZ "Build the libFuzzer programs (needs clang)" OFF)
+set(STEADY_SANITIZE "" CACHE STRING "Value for -fsanitize, such as thread or address,undefined")
+set(STEADY_STATIC_CURL "" CACHE PATH "Prefix of a static libcurl; adds the self-contained binary")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(base)
+add_subdirectory(proto)
+add_subdirectory(provider)
+add_subdirectory(transport)
+add_subdirectory(resources)
+
+add_library(steady_main OBJECT main.cc)
+target_compile_definitions(steady_main PRIVATE STEADY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(steady_main PUBLIC steady_plugin steady_resources)
+add_executable(terraform-provider-steady)
+target_link_libraries(terraform-provider-steady PRIVATE steady_main)
+
+if(STEADY_STATIC_CURL)
+  include(cmake/self_contained.cmake)
+endif()
+if(STEADY_TESTS)
+  add_subdirectory(acceptance)
+endif()

@@ -1,0 +1,32 @@
+#include "base/clock.h"
+
+#include <algorithm>
+
+#include "absl/time/clock.h"
+
+namespace steady {
+
+absl::Time SystemClock::Now() { return absl::Now(); }
+
+bool SystemClock::Await(absl::FunctionRef<bool()> ready, absl::Time deadline) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    const uint64_t seen = wakes_;
+    lock.unlock();
+    if (ready()) return true;
+    const absl::Duration left = std::min(deadline - Now(), absl::Hours(1));
+    if (left <= absl::ZeroDuration()) return false;
+    lock.lock();
+    changed_.wait_for(lock, absl::ToChronoNanoseconds(left), [&] { return wakes_ != seen; });
+  }
+}
+
+void SystemClock::Wake() {
+  {
+    const std::lock_guard lock(mutex_);
+    ++wakes_;
+  }
+  changed_.notify_all();
+}
+
+}  // namespace steady

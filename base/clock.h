@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/functional/function_ref.h"
+#include "absl/time/time.h"
+
+namespace steady {
+
+// The only way to tell the time or to wait. Thread-safe.
+//
+// A std::mutex must never be held across Await: the fake clock runs one thread at a time. To keep
+// other threads out across a wait, use Turnstile.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+
+  virtual absl::Time Now() = 0;
+
+  // Blocks until `ready` holds (true) or `deadline` passes (false). `ready` may run on any thread,
+  // any number of times, and must have no side effects.
+  virtual bool Await(absl::FunctionRef<bool()> ready, absl::Time deadline) = 0;
+
+  // To be called after changing anything that a `ready` function reads.
+  virtual void Wake() = 0;
+};
+
+class SystemClock final : public Clock {
+ public:
+  absl::Time Now() override;
+  bool Await(absl::FunctionRef<bool()> ready, absl::Time deadline) override;
+  void Wake() override;
+
+ private:
+  // std::mutex throughout: Debian's absl::Mutex is opaque to ThreadSanitizer.
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  uint64_t wakes_ ABSL_GUARDED_BY(mutex_) = 0;
+};
+
+}  // namespace steady

@@ -1,0 +1,65 @@
+#include "base/clock.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "base/context.h"
+#include "base/fake_clock.h"
+#include "base/log.h"
+
+namespace steady {
+namespace {
+
+TEST(FakeClock, RunsThreadsInTheOrderOfTheirDeadlines) {
+  FakeClock clock;
+  std::string order;
+  for (const int hours : {3, 1, 2}) {
+    clock.Spawn([&, hours] {
+      clock.Sleep(absl::Hours(hours));
+      order += std::to_string(hours);
+    });
+  }
+  clock.Join();
+  EXPECT_EQ(order, "123");
+  EXPECT_EQ(clock.Elapsed(), absl::Hours(3));
+}
+
+TEST(Context, ASleepEndsAtTheDeadline) {
+  FakeClock clock;
+  const StopSignal stop(clock);
+  const Context context(clock, stop, absl::Minutes(1));
+  EXPECT_TRUE(context.Sleep(absl::Seconds(59)).ok());
+  EXPECT_TRUE(absl::IsDeadlineExceeded(context.Sleep(absl::Hours(1))));
+  EXPECT_EQ(clock.Elapsed(), absl::Minutes(1));
+}
+
+TEST(Context, AStopTakesEffectAfterItsGrace) {
+  FakeClock clock;
+  StopSignal stop(clock);
+  clock.Spawn([&] {
+    clock.Sleep(absl::Seconds(5));
+    stop.Raise();
+  });
+  EXPECT_TRUE(absl::IsCancelled(
+      Context(clock, stop, absl::Hours(1)).WithGrace(absl::Seconds(1)).Sleep(absl::Minutes(1))));
+  EXPECT_EQ(clock.Elapsed(), absl::Seconds(6));
+}
+
+TEST(SystemClock, AStopFromAnotherThreadEndsAnEndlessWait) {
+  SystemClock clock;
+  StopSignal stop(clock);
+  const std::jthread stopper([&] { stop.Raise(); });
+  EXPECT_TRUE(absl::IsCancelled(
+      Context(clock, stop, absl::InfiniteDuration()).Await([] { return false; })));
+}
+
+TEST(Log, ALineIsOneJsonObjectWithSixFractionalDigits) {
+  EXPECT_EQ(
+      FormatLogLine(LogLevel::kWarn, "a \"b\"\n", absl::FromUnixMillis(1500)),
+      R"({"@level":"warn","@message":"a \u0022b\u0022\u000a","@timestamp":"1970-01-01T00:00:01.500000Z"})"
+      "\n");
+}
+
+}  // namespace
+}  // namespace steady

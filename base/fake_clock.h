@@ -1,0 +1,49 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "base/clock.h"
+
+namespace steady {
+
+// A clock for tests. It runs one thread at a time and jumps ahead when all are waiting, so that a
+// concurrent test is fast and takes the same course in every run. The thread that constructs it
+// takes part; others must come from Spawn. If all wait for ever, it aborts the process.
+class FakeClock final : public Clock {
+ public:
+  FakeClock();
+  ~FakeClock() override;
+
+  absl::Time Now() override { return now_; }
+  bool Await(absl::FunctionRef<bool()> ready, absl::Time deadline) override;
+  void Wake() override {}
+
+  // Starts `body` on a new thread, which first runs when the caller waits.
+  void Spawn(std::function<void()> body);
+  // Waits until every spawned thread has ended.
+  void Join();
+  void Sleep(absl::Duration duration);
+  absl::Duration Elapsed() const;
+
+ private:
+  struct Waiter {
+    std::function<bool()> ready;
+    absl::Time deadline;
+    std::condition_variable turn;
+    bool running = false;
+  };
+
+  void PassTurn();
+
+  std::mutex mutex_;  // Guards the hand-over. All else belongs to the thread whose turn it is.
+  absl::Time now_;
+  std::list<Waiter*> waiters_;
+  std::list<std::thread> threads_;
+  int unfinished_ = 0;
+};
+
+}  // namespace steady
