@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "provider/framework/diagnostics.h"
+#include "provider/framework/schema.h"
+
+namespace steady {
+
+struct Plan {
+  Value planned;
+  std::vector<AttributePath> replace;
+};
+
+// Plans from the configuration: each attribute keeps its prior value when the two are equivalent,
+// and otherwise takes the configured value or its default. `prior` is null for a create.
+//
+// The CLI accepts a planned value that equals the configured one, or the prior one while neither
+// is null, or anything if the attribute is Computed and not configured. That is why every optional
+// attribute is Computed in the protocol.
+Plan PlanChange(const Attribute& root, const Value& prior, const Value& config);
+
+}  // namespace steady

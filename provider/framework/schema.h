@@ -1,0 +1,144 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "provider/framework/value.h"
+
+namespace steady {
+
+enum class Kind {
+  kString,
+  kInteger,
+  kFloat,
+  kBool,
+  kStringList,
+  kStringSet,
+  kStringMap,
+  kBlockList,
+  kObject,  // A single block, and the top of a schema.
+};
+
+// What an argument means when the configuration leaves it out.
+enum class Presence {
+  kRequired,
+  kOptional,      // Its default, or its zero.
+  kServerChosen,  // What it was before; on create, whatever the service picks.
+  kSticky,        // What it was before; on create, its default.
+  kPlain,         // Null. Not Computed in the protocol.
+  kReadOnly,
+};
+
+// A condition on a value that is known and set. For a list or set, on each element.
+struct Check {
+  std::string expectation;  // Completes "must be ...".
+  std::function<bool(const Value&)> holds;
+};
+
+// Where an attribute lives in a JSON body. Paths are dotted, and relative to the enclosing block.
+struct Wire {
+  std::string path;
+  bool sent_when_zero = false;
+  bool kept_when_absent = false;
+  bool null_when_absent = false;
+  bool array = false;  // For blocks.
+  Value::Map constants;
+  // Where a path is not enough. `write` gets the values of the whole enclosing block.
+  std::function<void(const Value& block, nlohmann::json& body)> write;
+  std::function<Value(const nlohmann::json& body)> read;
+};
+
+// An attribute or block, declared once. The protocol schema, validation, the plan, the request
+// body, the state and the reference page all follow from it.
+struct Attribute {
+  std::string name;
+  Kind kind = Kind::kString;
+  Presence presence = Presence::kOptional;
+  std::string description;
+  std::string deprecation;
+  std::string alias_of;
+  Value default_value;
+  bool sensitive = false;
+  bool zero_is_a_value = false;
+  bool replaces = false;
+  bool disruptive = false;
+  bool untracked_when_omitted = false;
+  std::function<bool(const Value& before, const Value& after)> replaces_if;
+  std::function<Value(const Value&)> canonical;
+  std::vector<Check> checks;
+  Wire wire;
+  std::vector<Attribute> children;
+  int min_items = 0;
+  int max_items = 0;
+  std::string key;
+
+  bool is_block() const { return kind == Kind::kBlockList || kind == Kind::kObject; }
+  // Null if there is no such child.
+  const Attribute* Find(absl::string_view child) const;
+  Value Zero() const;
+  // The default, or else the zero.
+  Value Fallback() const;
+
+  Attribute&& Describe(std::string text) &&;
+  Attribute&& Required() &&;
+  Attribute&& ServerChosen() &&;
+  Attribute&& Sticky() &&;
+  Attribute&& Plain() &&;
+  Attribute&& ReadOnly() &&;
+  Attribute&& Sensitive() &&;
+  Attribute&& Default(Value value) &&;
+  // 0 is a number like any other. Otherwise 0 and "" mean "not set".
+  Attribute&& ZeroIsAValue() &&;
+  Attribute&& Must(Check check) &&;
+  // Values with the same canonical form are the same: a change between them is no change.
+  Attribute&& SameIf(std::function<Value(const Value&)> canonical_form) &&;
+  Attribute&& IgnoreCase() &&;
+  Attribute&& Replaces() &&;
+  // Asked about known values that differ.
+  Attribute&& ReplacesIf(std::function<bool(const Value&, const Value&)> condition) &&;
+  // A change is an update, but one that the resource carries out in a special way.
+  Attribute&& Disruptive() &&;
+  // Another name for the sibling `original`. Block and Object copy the rest from it.
+  Attribute&& AliasOf(std::string original) &&;
+  Attribute&& Deprecated(std::string advice) &&;
+
+  // For block lists.
+  Attribute&& Items(int min, int max) &&;
+  // Order means nothing; blocks are told apart by the child `child`.
+  Attribute&& KeyedBy(std::string child) &&;
+  // While state has no such block, what the service holds there is not drift.
+  Attribute&& UntrackedWhenOmitted() &&;
+
+  Attribute&& At(std::string path) &&;
+  // The block is an element of the array at `path`.
+  Attribute&& InArrayAt(std::string path) &&;
+  Attribute&& SentWhenZero() &&;
+  // A reply without it leaves the state as it was.
+  Attribute&& KeptWhenAbsent() &&;
+  // A reply without it gives null, not the zero.
+  Attribute&& NullWhenAbsent() &&;
+  // A member that the block's body always has.
+  Attribute&& WithConstant(const std::string& path, Value value) &&;
+  Attribute&& Writes(std::function<void(const Value&, nlohmann::json&)> write) &&;
+  Attribute&& Reads(std::function<Value(const nlohmann::json&)> read) &&;
+};
+
+Attribute String(std::string name);
+Attribute Integer(std::string name);
+Attribute Float(std::string name);
+Attribute Bool(std::string name);
+Attribute StringList(std::string name);
+Attribute StringSet(std::string name);
+Attribute StringMap(std::string name);
+// A list of at most one block, unless Items says otherwise.
+Attribute Block(std::string name, std::vector<Attribute> children);
+Attribute Object(std::string name, std::vector<Attribute> children);
+
+struct Schema {
+  int version = 0;
+  Attribute root;  // An Object, named for the resource type.
+};
+
+}  // namespace steady

@@ -1,0 +1,165 @@
+#include "provider/plugin/server.h"
+
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "proto/controller.grpc.pb.h"
+#include "provider/plugin/certificate.h"
+#include "provider/plugin/service.h"
+
+namespace steady {
+namespace {
+
+constexpr int kMaxMessageBytes = 256 << 20;
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// A socket's name, in a folder that only this user can enter. Removes both.
+class SocketPath {
+ public:
+  SocketPath() {
+    for (const std::string& parent : {Variable("TMPDIR"), std::string("/tmp")}) {
+      std::string folder = parent + "/steady-XXXXXX";
+      const bool fits = folder.size() + sizeof "/socket" <= sizeof sockaddr_un::sun_path;
+      if (absl::StartsWith(parent, "/") && fits && mkdtemp(folder.data()) != nullptr) {
+        folder_ = folder;
+        return;
+      }
+    }
+  }
+  SocketPath(const SocketPath&) = delete;
+  SocketPath& operator=(const SocketPath&) = delete;
+  ~SocketPath() {
+    if (!ok()) return;
+    unlink(path().c_str());
+    rmdir(folder_.c_str());
+  }
+
+  bool ok() const { return !folder_.empty(); }
+  std::string path() const { return folder_ + "/socket"; }
+
+ private:
+  std::string folder_;
+};
+
+class Controller final : public plugin::GRPCController::Service {
+ public:
+  explicit Controller(Clock& clock) : clock_(clock) {}
+
+  grpc::Status Shutdown(grpc::ServerContext*, const plugin::Nothing*, plugin::Nothing*) override {
+    asked_ = true;
+    clock_.Wake();
+    return grpc::Status::OK;
+  }
+  bool asked() const { return asked_; }
+
+ private:
+  Clock& clock_;
+  std::atomic<bool> asked_ = false;
+};
+
+// Calls `announce` with the socket's path once listening. Serves until shut down or `finished`.
+absl::Status Serve(Provider& provider, Clock& clock,
+                   const std::shared_ptr<grpc::ServerCredentials>& credentials,
+                   absl::FunctionRef<std::string(const std::string&)> announce,
+                   absl::FunctionRef<bool()> finished) {
+  const SocketPath socket;
+  if (!socket.ok()) return absl::InternalError("cannot make a folder in TMPDIR or /tmp");
+  ProviderService service(provider);
+  Controller controller(clock);
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort("unix:" + socket.path(), credentials)
+      .SetMaxReceiveMessageSize(kMaxMessageBytes)
+      .RegisterService(&service)
+      .RegisterService(&controller);
+  const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (!server) return absl::InternalError("cannot listen on " + socket.path());
+  std::puts(announce(socket.path()).c_str());
+  std::fflush(stdout);
+
+  while (!controller.asked() && !finished()) {
+    clock.Await([&] { return controller.asked(); }, clock.Now() + absl::Milliseconds(100));
+  }
+  provider.Stop();
+  server->Shutdown(absl::ToChronoTime(clock.Now() + absl::Seconds(2)));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MutualTls(const std::string& client_pem,
+                                                                   std::string& handshake_text) {
+  ASSIGN_OR_RETURN(const ServerCertificate own, MakeServerCertificate());
+  grpc::SslServerCredentialsOptions options(
+      GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = client_pem;
+  options.pem_key_cert_pairs.push_back({own.key_pem, own.certificate_pem});
+  handshake_text = own.handshake_text;
+  return grpc::SslServerCredentials(options);
+}
+
+}  // namespace
+
+bool StartedByCli() {
+  return Variable("TF_PLUGIN_MAGIC_COOKIE") ==
+         "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+}
+
+absl::Status ServePlugin(Provider& provider, Clock& clock) {
+  // Ctrl-C reaches the whole process group. The CLI answers it with StopProvider and awaits our
+  // replies, which hold the state of what was being created.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
+  const pid_t cli = getppid();
+  if (!absl::StrContains("," + Variable("PLUGIN_PROTOCOL_VERSIONS") + ",", ",6,")) {
+    return absl::FailedPreconditionError("steady needs plugin protocol 6: Terraform 1.3 or later");
+  }
+  // The CLI sends no certificate only under TF_DISABLE_PLUGIN_TLS, and then cannot speak TLS.
+  std::shared_ptr<grpc::ServerCredentials> credentials = grpc::InsecureServerCredentials();
+  std::string certificate;
+  if (const std::string client = Variable("PLUGIN_CLIENT_CERT"); !client.empty()) {
+    ASSIGN_OR_RETURN(credentials, MutualTls(client, certificate));
+  }
+  return Serve(
+      provider, clock, credentials,
+      [&](const std::string& path) {
+        return absl::StrCat("1|6|unix|", path, "|grpc|", certificate);
+      },
+      [&] { return getppid() != cli; });
+}
+
+absl::Status ServeForDebugging(Provider& provider, Clock& clock, const std::string& address) {
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t endings;
+  sigemptyset(&endings);
+  sigaddset(&endings, SIGINT);
+  sigaddset(&endings, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &endings, nullptr);  // gRPC's threads inherit this.
+  return Serve(
+      provider, clock, grpc::InsecureServerCredentials(),
+      [&](const std::string& path) {
+        return absl::StrFormat(
+            R"(TF_REATTACH_PROVIDERS='{"%s":{"Protocol":"grpc","ProtocolVersion":6,"Pid":%d,)"
+            R"("Test":true,"Addr":{"Network":"unix","String":"%s"}}}')",
+            address, getpid(), path);
+      },
+      [] {
+        sigset_t pending;
+        sigpending(&pending);
+        return sigismember(&pending, SIGINT) == 1 || sigismember(&pending, SIGTERM) == 1;
+      });
+}
+
+}  // namespace steady
