@@ -1,0 +1,79 @@
+#include "transport/azure/arm_error.h"
+
+#include <re2/re2.h>
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace steady::azure {
+namespace {
+
+constexpr size_t kMaxCodes = 16;
+constexpr size_t kMaxText = 4000;
+
+void AddCode(const std::string& code, ServiceError& into) {
+  if (!code.empty() && into.codes.size() < kMaxCodes && !into.HasCode(code)) {
+    into.codes.push_back(code.substr(0, 200));
+  }
+}
+
+void AddText(const std::string& text, std::string& into) {
+  if (text.empty() || into.size() >= kMaxText || absl::StrContains(into, text)) return;
+  absl::StrAppend(&into, into.empty() ? "" : " ", text.substr(0, kMaxText));
+}
+
+}  // namespace
+
+void CollectErrors(const Json& error, ServiceError& into) {
+  if (error.is_array()) {
+    for (const Json& element : error) CollectErrors(element, into);
+  }
+  if (!error.is_object()) return;
+  for (const char* path : {"code", "subcode", "ErrorCode"}) AddCode(TextAt(error, path), into);
+  for (const char* path :
+       {"message", "Message.Value", "additionalInfo.DetailedNonLocalisedMessage"}) {
+    AddText(TextAt(error, path), into.message);
+  }
+  // AKS quotes a network error's code only inside its message (Azure/AKS#4522).
+  static const LazyRE2 kQuotedCode = {R"re(\bCode="(\w+)")re"};
+  if (std::string quoted; RE2::PartialMatch(TextAt(error, "message"), *kQuotedCode, &quoted)) {
+    AddCode(quoted, into);
+  }
+  for (const Json& action : ArrayAt(error, "recommendedAction"))
+    AddText(TextAt(action, ""), into.advice);
+  for (const char* path : {"error", "details", "additionalInfo", "info", "innerError", "innererror",
+                           "embeddedInnerError"}) {
+    CollectErrors(Member(error, path), into);
+  }
+}
+
+ServiceError ReadArmError(const HttpResponse& response) {
+  ServiceError error = ServiceError::FromResponse(response);
+  const std::string excerpt = std::exchange(error.message, "");
+  const Json body = ParseJsonOrNull(response.body);
+  CollectErrors(body, error);
+  CollectErrors(Member(body, "properties.error"), error);
+  AddCode(response.Header("x-ms-error-code"), error);
+  if (error.message.empty())
+    error.message = response.body.empty() ? "the reply had no body." : excerpt;
+  for (const char* name : {"x-ms-request-id", "x-ms-correlation-request-id"}) {
+    if (const std::string id = response.Header(name); !id.empty()) {
+      absl::StrAppend(&error.request_id, error.request_id.empty() ? "" : "\n", name, ": ", id);
+    }
+  }
+  return error;
+}
+
+bool SaysAbsent(const absl::Status& failure) {
+  if (!IsReply(failure, 404)) return false;
+  const ServiceError error = ServiceError::Of(failure).value_or(ServiceError());
+  for (const char* code : {"SubscriptionNotFound", "InvalidSubscriptionId", "InvalidResourceType",
+                           "InvalidResourceNamespace", "NoRegisteredProviderFound"}) {
+    if (error.HasCode(code)) return false;
+  }
+  return !error.codes.empty() || !error.request_id.empty();
+}
+
+}  // namespace steady::azure

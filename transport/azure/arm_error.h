@@ -1,0 +1,18 @@
+#pragma once
+
+#include "transport/http/http.h"
+#include "transport/http/service_error.h"
+
+namespace steady::azure {
+
+// Reads a refusal, or the body of a failed operation, in any of ARM's envelopes.
+ServiceError ReadArmError(const HttpResponse& response);
+
+// Adds the codes, messages and recommended actions found at any depth of `error`.
+void CollectErrors(const Json& error, ServiceError& into);
+
+// Whether `failure` is the service's own word that the object does not exist. A proxy's 404 is
+// not, and neither is one about the subscription or the API version.
+bool SaysAbsent(const absl::Status& failure);
+
+}  // namespace steady::azure

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace steady {
+
+// Raw bytes. SHA-1 and MD5 only name keys and certificates, as the clouds require.
+std::string Sha256(absl::string_view data);
+std::string Sha1(absl::string_view data);
+std::string Md5(absl::string_view data);
+
+// "0a:1b:2c"
+std::string ColonHex(absl::string_view bytes);
+
+std::string RandomUuid();
+
+}  // namespace steady

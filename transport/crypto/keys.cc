@@ -1,0 +1,128 @@
+#include "transport/crypto/keys.h"
+
+#include <openssl/ec.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/provider.h>
+
+namespace steady {
+namespace {
+
+template <typename T>
+using Handle = std::unique_ptr<T, void (*)(T*)>;
+
+unsigned char* Bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+Handle<BIO> Reader(const std::string& bytes) {
+  return {BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())), BIO_free_all};
+}
+
+// An error left in OpenSSL's queue would be blamed on this thread's next TLS call.
+absl::Status Failure(absl::string_view message) {
+  ERR_clear_error();
+  return absl::InvalidArgumentError(message);
+}
+
+template <typename T>
+std::string Der(const T* object, int (*encode)(const T*, unsigned char**)) {
+  std::string der(std::max(encode(object, nullptr), 0), '\0');
+  unsigned char* out = Bytes(der);
+  encode(object, &out);
+  return der;
+}
+
+Certificate Describe(const X509* x509) {
+  Certificate certificate{Der(x509, i2d_X509)};
+  const X509_NAME* subject = X509_get_subject_name(x509);
+  for (int i = 0; i < X509_NAME_entry_count(subject); ++i) {
+    const ASN1_STRING* value = X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, i));
+    certificate.subject_values.emplace_back(
+        reinterpret_cast<const char*>(ASN1_STRING_get0_data(value)), ASN1_STRING_length(value));
+  }
+  return certificate;
+}
+
+absl::StatusOr<std::string> ToEs256(std::string der) {
+  constexpr int kHalf = 32;
+  const unsigned char* in = Bytes(der);
+  const Handle<ECDSA_SIG> parsed(d2i_ECDSA_SIG(nullptr, &in, static_cast<int>(der.size())),
+                                 ECDSA_SIG_free);
+  std::string raw(size_t{2} * kHalf, '\0');
+  if (!parsed || BN_bn2binpad(ECDSA_SIG_get0_r(parsed.get()), Bytes(raw), kHalf) < 0 ||
+      BN_bn2binpad(ECDSA_SIG_get0_s(parsed.get()), Bytes(raw) + kHalf, kHalf) < 0) {
+    return Failure("An EC key must be on the curve P-256.");
+  }
+  return raw;
+}
+
+}  // namespace
+
+PrivateKey::PrivateKey(EVP_PKEY* key) : key_(key, EVP_PKEY_free) {}
+
+absl::StatusOr<PrivateKey> PrivateKey::FromPem(const std::string& pem,
+                                               const std::string& password) {
+  std::string secret = password;  // Never null, or OpenSSL would prompt on the terminal.
+  EVP_PKEY* key = PEM_read_bio_PrivateKey(Reader(pem).get(), nullptr, nullptr, secret.data());
+  if (key != nullptr) return PrivateKey(key);
+  if (pem.find("ENCRYPTED") == std::string::npos)
+    return Failure("It is not a private key in PEM form.");
+  return Failure(password.empty() ? "The key is encrypted, and no pass phrase was given."
+                                  : "The pass phrase does not open the key.");
+}
+
+absl::StatusOr<PrivateKey> PrivateKey::GenerateRsa() {
+  EVP_PKEY* key = EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{2048});
+  if (key == nullptr) return Failure("Cannot generate a session key.");
+  return PrivateKey(key);
+}
+
+bool PrivateKey::is_ec() const { return EVP_PKEY_get_base_id(key_.get()) == EVP_PKEY_EC; }
+
+absl::StatusOr<std::string> PrivateKey::Sign(absl::string_view data) const {
+  const Handle<EVP_MD_CTX> signer(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  std::string signature(std::max(EVP_PKEY_get_size(key_.get()), 0), '\0');
+  size_t size = signature.size();
+  if (EVP_DigestSignInit(signer.get(), nullptr, EVP_sha256(), nullptr, key_.get()) != 1 ||
+      EVP_DigestSign(signer.get(), Bytes(signature), &size,
+                     reinterpret_cast<const unsigned char*>(data.data()), data.size()) != 1) {
+    return Failure("Cannot sign with this key.");
+  }
+  signature.resize(size);
+  return is_ec() ? ToEs256(signature) : signature;
+}
+
+std::string PrivateKey::PublicDer() const { return Der<EVP_PKEY>(key_.get(), i2d_PUBKEY); }
+
+absl::StatusOr<Certificate> Certificate::FromPem(const std::string& pem) {
+  const Handle<X509> x509(PEM_read_bio_X509(Reader(pem).get(), nullptr, nullptr, nullptr),
+                          X509_free);
+  if (!x509) return Failure("It is not a certificate in PEM form.");
+  return Describe(x509.get());
+}
+
+absl::StatusOr<Pkcs12> Pkcs12::Parse(const std::string& bytes, const std::string& password) {
+  const Handle<PKCS12> bundle(d2i_PKCS12_bio(Reader(bytes).get(), nullptr), PKCS12_free);
+  if (!bundle) return Failure("The client certificate is not in PKCS#12 (PFX) form.");
+  EVP_PKEY* key = nullptr;
+  X509* x509 = nullptr;
+  const auto open = [&] {
+    return PKCS12_parse(bundle.get(), password.c_str(), &key, &x509, nullptr) == 1;
+  };
+  // Files from OpenSSL 1 and older Windows use RC2, which only the legacy module has.
+  const bool opened = open() || (OSSL_PROVIDER_try_load(nullptr, "legacy", 1) != nullptr && open());
+  const PrivateKey owned_key(key);
+  const Handle<X509> owned_x509(x509, X509_free);
+  if (!opened) {
+    return Failure(
+        "Cannot open the client certificate. Check client_certificate_password; if that is right, "
+        "export the file again with AES.");
+  }
+  if (key == nullptr || x509 == nullptr) {
+    return Failure("The client certificate file must hold a private key and its certificate.");
+  }
+  ERR_clear_error();
+  return Pkcs12{owned_key, Describe(x509)};
+}
+
+}  // namespace steady

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/context.h"
+
+namespace steady {
+
+// Limits on what a server can make us hold, far above real use.
+inline constexpr size_t kMaxReplyBytes = size_t{32} << 20;
+inline constexpr int kMaxJsonDepth = 100;
+inline constexpr int kMaxPages = 1000;
+
+using Headers = std::map<std::string, std::string>;  // Names in lower case.
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;
+  Headers headers;
+  std::string body;
+  bool bypass_proxy = false;
+  std::string ca_file;  // Trust this instead of the system's bundle.
+};
+
+struct HttpResponse {
+  bool ok() const { return status >= 200 && status < 300; }
+  // "" if absent.
+  std::string Header(const std::string& name) const;
+  // Zero if absent. Reads both seconds and a date.
+  absl::Duration RetryAfter() const;
+
+  int status = 0;
+  Headers headers;
+  std::string body;
+};
+
+// The network. Thread-safe.
+class HttpClient {
+ public:
+  virtual ~HttpClient() = default;
+
+  // Sends once and follows no redirect. Any status is a response. A failure that may pass carries a
+  // ServiceError, which also says whether the request may have arrived.
+  virtual absl::StatusOr<HttpResponse> Send(const Context& context, const HttpRequest& request) = 0;
+};
+
+}  // namespace steady

@@ -1,0 +1,119 @@
+#include "transport/oci/config_file.h"
+
+#include <iconv.h>
+#include <ini.h>
+#include <re2/re2.h>
+
+#include <mutex>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/status_macros.h"
+#include "transport/host/files.h"
+#include "transport/http/service_error.h"
+
+namespace steady::oci {
+namespace {
+
+using Sections = std::map<std::string, std::map<std::string, std::string>>;
+
+constexpr size_t kMaxLine = 16000;
+constexpr size_t kMaxSectionName = 49;  // inih cuts longer ones.
+
+// Windows PowerShell saves UTF-16.
+std::string ToUtf8(std::string text) {
+  if (!absl::StartsWith(text, "\xff\xfe") && !absl::StartsWith(text, "\xfe\xff")) return text;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return text;
+  std::string utf8(text.size() * 2, '\0');
+  char* in = text.data();
+  char* out = utf8.data();
+  size_t in_left = text.size();
+  size_t out_left = utf8.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  return utf8.substr(0, utf8.size() - out_left);
+}
+
+int OnValue(void* sections, const char* section, const char* key, const char* value) {
+  const std::string name = absl::AsciiStrToLower(key);
+  (*static_cast<Sections*>(sections))[std::string(absl::StripAsciiWhitespace(section))]
+                                     [name == "passphrase" ? "pass_phrase" : name] = value;
+  return 1;
+}
+
+absl::StatusOr<Sections> ParseSections(const std::string& text) {
+  static std::once_flag configured;
+  std::call_once(configured, [] {
+    ini_max_line = kMaxLine + 3;
+    ini_allow_multiline = false;  // An indented key is a key.
+    ini_allow_inline_comments = false;
+  });
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (line.size() > kMaxLine)
+      return absl::InvalidArgumentError("A line is longer than 16,000 bytes.");
+  }
+  if (absl::StrContains(text, '\0')) return absl::InvalidArgumentError("It is not a text file.");
+  // A line that is neither a header nor a setting is passed over, as the oci provider does. But
+  // after a broken header, one profile's keys would land in another.
+  static const LazyRE2 kBrokenHeader = {R"((?m)^[ \t]*\[[^\]\n]*$)", RE2::Latin1};
+  if (RE2::PartialMatch(text, *kBrokenHeader))
+    return absl::InvalidArgumentError("A profile's header lacks its `]`.");
+  Sections sections;
+  ini_parse_string(text.c_str(), OnValue, &sections);
+  return sections;
+}
+
+}  // namespace
+
+std::string Profile::Verbatim(const std::string& key) const {
+  const auto found = values.find(key);
+  return found == values.end() ? "" : found->second;
+}
+
+std::string Profile::Get(const std::string& key) const {
+  static const LazyRE2 kValue = {R"re((?:"([^"]*)"|'([^']*)'|(.*?))(?:\s+[#;].*)?)re", RE2::Latin1};
+  std::string doubled;
+  std::string single;
+  std::string bare;
+  RE2::FullMatch(Verbatim(key), *kValue, &doubled, &single, &bare);
+  return doubled + single + bare;
+}
+
+absl::StatusOr<Profile> ParseProfile(std::string text, const std::string& name) {
+  text =
+      absl::StrReplaceAll(ToUtf8(std::move(text)),
+                          {{"\r\n", "\n"}, {"\r", "\n"}, {"\xef\xbb\xbf", ""}, {"\xc2\xa0", " "}});
+  ASSIGN_OR_RETURN(Sections sections, ParseSections(text));
+  const std::string section = name.substr(0, kMaxSectionName);
+  if (!name.empty() && !sections.contains(section) &&
+      !absl::StrContains("\n" + text, "\n[" + name + "]")) {
+    return absl::NotFoundError("It has no profile [" + name + "].");
+  }
+  Profile profile{sections[name.empty() ? "DEFAULT" : section]};
+  profile.values.merge(sections["DEFAULT"]);
+  return profile;
+}
+
+absl::StatusOr<Profile> LoadProfile(const Environment& environment, const std::string& name) {
+  const std::string moved = environment.Get("TF_HOME_OVERRIDE");
+  const std::string usual =
+      (name.empty() || moved.empty() ? environment.Home() : moved) + "/.oci/config";
+  for (const std::string& path : {usual, environment.ExpandHome(environment.Get("OCI_CONFIG_FILE")),
+                                  environment.Home() + "/.oraclebmc/config"}) {
+    if (!FileExists(path)) continue;
+    ASSIGN_OR_RETURN(std::string text, ReadFile(path));
+    absl::StatusOr<Profile> profile = ParseProfile(std::move(text), name);
+    if (!profile.ok()) return Annotate(profile.status(), "Cannot use " + path + ". ", "");
+    profile->path = path;
+    return profile;
+  }
+  if (name.empty()) return Profile{.path = usual};
+  return absl::NotFoundError("config_file_profile is \"" + name + "\", but there is no " + usual +
+                             ".");
+}
+
+}  // namespace steady::oci

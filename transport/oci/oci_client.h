@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/host/environment.h"
+#include "transport/http/http.h"
+#include "transport/http/service_error.h"
+#include "transport/lock/turnstile.h"
+#include "transport/oci/settings.h"
+#include "transport/retry/poll.h"
+
+namespace steady::oci {
+
+// OCI's network load balancer service. Logs in on first use. Every call is one attempt: the caller
+// retries. A `target` is an escaped path below the API version. Thread-safe.
+class OciClient {
+ public:
+  OciClient(HttpClient& http, Environment environment, Settings settings);
+
+  absl::StatusOr<Json> Get(const Context& context, const std::string& target);
+  // The items of every page.
+  absl::StatusOr<std::vector<Json>> List(const Context& context, const std::string& target);
+
+  // A null `body` is none. Writes that share a `retry_token` act once between them.
+  absl::StatusOr<Operation> Write(const Context& context, const std::string& method,
+                                  const std::string& target, const Json& body,
+                                  const std::string& retry_token);
+  // Asks once how a work request is doing.
+  absl::StatusOr<Progress> Check(const Context& context, const Operation& operation);
+
+ private:
+  struct Session;
+
+  absl::StatusOr<HttpResponse> Send(const Context& context, HttpRequest request);
+
+  HttpClient& http_;
+  const Environment environment_;
+  const Settings settings_;
+  Memo<std::shared_ptr<Session>> session_;
+};
+
+ServiceError ReadOciError(const HttpResponse& response);
+
+}  // namespace steady::oci

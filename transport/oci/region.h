@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "transport/host/environment.h"
+
+namespace steady::oci {
+
+struct Region {
+  // `text` is a region's name or short code, or with a dot the whole suffix of its hosts.
+  static absl::StatusOr<Region> Find(const Environment& environment, const std::string& text);
+
+  // `service`.`name`.`infix``domain`, as an HTTPS URL.
+  std::string Endpoint(const std::string& service, const std::string& infix) const;
+
+  std::string name;
+  std::string domain;  // Empty if `name` is the whole suffix.
+};
+
+}  // namespace steady::oci

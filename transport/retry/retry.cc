@@ -1,0 +1,112 @@
+#include "transport/retry/retry.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/log.h"
+
+namespace steady {
+namespace {
+
+using Source = ServiceError::Source;
+
+absl::Status GiveUp(const absl::Status& failure, const absl::Status& ending, const Verdict& verdict,
+                    int attempts, absl::Duration elapsed) {
+  std::string after = absl::StrCat("\nMade ", attempts, attempts == 1 ? " attempt" : " attempts",
+                                   " over ", Readable(elapsed), ".");
+  if (!verdict.advice.empty()) absl::StrAppend(&after, "\n\n", verdict.advice);
+  if (absl::IsDeadlineExceeded(ending)) {
+    absl::StrAppend(&after, "\n\nApply again, or allow more time in the `timeouts` block.");
+  }
+  if (ending.ok() || ending.code() == failure.code()) return Annotate(failure, "", after);
+  return Annotate(ending, "", absl::StrCat(" The last error was:\n", failure.message(), after));
+}
+
+}  // namespace
+
+bool ErrorRule::Matches(const ServiceError& error) const {
+  return (status == 0 || status == error.status) && (code.empty() || error.HasCode(code)) &&
+         (message_regex.empty() || RE2::PartialMatch(error.message, RE2(message_regex)));
+}
+
+const ErrorTable& CommonErrors() {
+  static const auto* const kTable = new ErrorTable{
+      {.status = 408, .verdict = Verdict::Transient(), .meaning = "The request timed out."},
+      {.status = 424,
+       .verdict = Verdict::Transient(),
+       .meaning = "Something that it depends on failed."},
+      {.status = 429, .verdict = Verdict::Transient(), .meaning = "Throttled."},
+  };
+  return *kTable;
+}
+
+const ErrorRule* FindRule(const ErrorTable& table, const absl::Status& failure) {
+  const std::optional<ServiceError> error = ServiceError::Of(failure);
+  if (!error || error->source == Source::kLogin) return nullptr;
+  const auto rule = std::find_if(table.begin(), table.end(),
+                                 [&](const ErrorRule& r) { return r.Matches(*error); });
+  return rule == table.end() ? nullptr : &*rule;
+}
+
+Verdict Classify(const ErrorTable& table, const absl::Status& failure) {
+  if (const ErrorRule* rule = FindRule(table, failure)) return rule->verdict;
+  const std::optional<ServiceError> error = ServiceError::Of(failure);
+  if (!error) return Verdict::Permanent();
+  // A login host that never answers, or a proxy's page in place of the service, is as likely to be
+  // a wrong setting as a passing fault.
+  if (error->source == Source::kGarbled ||
+      (error->source == Source::kLogin && error->status < 300)) {
+    return Verdict::Ambiguous(absl::Minutes(1));
+  }
+  const bool passing = error->source == Source::kUnsent || error->source == Source::kLost ||
+                       (error->status >= 500 && error->status != 501) ||
+                       std::any_of(CommonErrors().begin(), CommonErrors().end(),
+                                   [&](const ErrorRule& rule) { return rule.Matches(*error); });
+  return passing ? Verdict::Transient() : Verdict::Permanent();
+}
+
+Backoff::Backoff(const Context& context, const std::string& seed)
+    : random_(std::hash<std::string>()(absl::StrCat(seed, absl::ToUnixNanos(context.Now())))) {}
+
+absl::Duration Backoff::Next() {
+  random_ = random_ * 6364136223846793005U + 1442695040888963407U;
+  const absl::Duration wait = base_ * (1 + static_cast<double>(random_ >> 54) / 2048);
+  base_ = std::min(base_ * 2, absl::Seconds(60));
+  return wait;
+}
+
+absl::Status Retry(const Context& context, const std::string& what,
+                   absl::FunctionRef<absl::Status()> attempt,
+                   absl::FunctionRef<Verdict(const absl::Status&)> judge, RetryHistory& history) {
+  const absl::Time start = context.Now();
+  Backoff backoff(context, what);
+  absl::Time ambiguous_since = absl::InfiniteFuture();
+  for (history.attempts = 1;; ++history.attempts) {
+    const absl::Status failure = attempt();
+    if (failure.ok()) return absl::OkStatus();
+    absl::Status ending = context.Check();
+    const Verdict verdict = judge(failure);
+    absl::Duration wait = backoff.Next();
+    if (verdict.kind == Verdict::Kind::kAmbiguous) {
+      ambiguous_since =
+          std::min(ambiguous_since,
+                   verdict.window_includes_queueing ? start - history.queued : context.Now());
+      wait = std::min(wait, ambiguous_since + verdict.window - context.Now());
+    } else {
+      ambiguous_since = absl::InfiniteFuture();
+    }
+    if (verdict.kind != Verdict::Kind::kPermanent && wait > absl::ZeroDuration() && ending.ok()) {
+      wait = std::max(wait, ServiceError::Of(failure).value_or(ServiceError()).retry_after);
+      history.last_reason = std::string(failure.message());
+      Log(LogLevel::kInfo, what, ": trying again in ", Readable(wait), ". ", history.last_reason);
+      ending = context.Sleep(wait);
+      history.spent_failing = context.Now() - start;
+      if (ending.ok()) continue;
+    }
+    return GiveUp(failure, ending, verdict, history.attempts, context.Now() - start);
+  }
+}
+
+}  // namespace steady

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/context.h"
+#include "transport/http/service_error.h"
+
+namespace steady {
+
+// What to do about a failure.
+struct Verdict {
+  enum class Kind {
+    kPermanent,  // Fail now.
+    kAmbiguous,  // Try again for `window`.
+    kTransient,  // Try again until the timeout.
+  };
+
+  static Verdict Permanent(std::string advice = "") { return {.advice = std::move(advice)}; }
+  static Verdict Ambiguous(absl::Duration window, std::string advice = "") {
+    return {Kind::kAmbiguous, window, std::move(advice)};
+  }
+  static Verdict Transient(std::string advice = "") {
+    return {Kind::kTransient, {}, std::move(advice)};
+  }
+
+  Kind kind = Kind::kPermanent;
+  absl::Duration window;
+  std::string advice;  // What to do next, if the failure stands.
+  // The cause is older than this write, so time spent queueing has used up the window too.
+  bool window_includes_queueing = false;
+};
+
+// One row of a table of errors. Every condition that is given must match.
+struct ErrorRule {
+  bool Matches(const ServiceError& error) const;
+
+  int status = 0;
+  std::string code;
+  std::string message_regex;  // RE2, found anywhere in the message.
+  Verdict verdict;
+  std::string meaning;  // For the manual.
+};
+using ErrorTable = std::vector<ErrorRule>;
+
+// What passes by itself in any service.
+const ErrorTable& CommonErrors();
+
+// The first rule of `table` that matches, or null.
+const ErrorRule* FindRule(const ErrorTable& table, const absl::Status& failure);
+// By `table`, then by what passes in any service. Anything else is permanent.
+Verdict Classify(const ErrorTable& table, const absl::Status& failure);
+
+// Waits that double from about 1 s to between 60 and 90 s. The cap keeps within AKS's one PUT a
+// minute. The jitter follows from `seed` and the time, so that a run on a fake clock repeats.
+class Backoff {
+ public:
+  Backoff(const Context& context, const std::string& seed);
+  absl::Duration Next();
+
+ private:
+  uint64_t random_;
+  absl::Duration base_ = absl::Seconds(1);
+};
+
+struct RetryHistory {
+  absl::Duration queued;  // Set by the caller.
+  int attempts = 0;
+  absl::Duration spent_failing;
+  std::string last_reason;
+};
+
+// Calls `attempt` until it succeeds, `judge` gives up, or the context ends. The final error holds
+// the last failure, how many attempts were made over how long, and the verdict's advice. It is
+// Cancelled after a stop. `attempt` may extend the context.
+absl::Status Retry(const Context& context, const std::string& what,
+                   absl::FunctionRef<absl::Status()> attempt,
+                   absl::FunctionRef<Verdict(const absl::Status&)> judge, RetryHistory& history);
+
+}  // namespace steady

@@ -1,0 +1,105 @@
+#include "transport/retry/retry.h"
+
+#include <gtest/gtest.h>
+
+#include "absl/strings/match.h"
+#include "base/fake_clock.h"
+#include "transport/retry/poll.h"
+
+namespace steady {
+namespace {
+
+class Waiting : public testing::Test {
+ protected:
+  // Retries an attempt that always fails so.
+  absl::Status RetryFailing(const ServiceError& error, const ErrorTable& table = {}) {
+    return Retry(
+        context, "testing",
+        [&] {
+          calls.push_back(clock.Elapsed());
+          return error.ToStatus();
+        },
+        [&](const absl::Status& failure) { return Classify(table, failure); }, history);
+  }
+
+  FakeClock clock;
+  StopSignal stop{clock};
+  Context context{clock, stop, absl::Hours(1)};
+  RetryHistory history;
+  std::vector<absl::Duration> calls;
+};
+
+TEST_F(Waiting, ATransientErrorBacksOffUntilTheTimeoutAndThenShows) {
+  const absl::Status status =
+      RetryFailing({.status = 503, .codes = {"Busy"}, .request_id = "id: 7"});
+  EXPECT_TRUE(absl::IsDeadlineExceeded(status));
+  for (const char* part :
+       {"Timed out after 1h", "HTTP 503 (Busy)", "id: 7", "attempts over 1h", "timeouts"}) {
+    EXPECT_TRUE(absl::StrContains(status.message(), part)) << status;
+  }
+  EXPECT_GE(calls[1], absl::Seconds(1));
+  EXPECT_LE(calls[1], absl::Seconds(1.5));
+  std::set<absl::Duration> capped;
+  for (size_t i = 7; i < calls.size(); ++i) capped.insert(calls[i] - calls[i - 1]);
+  EXPECT_GE(*capped.begin(), absl::Seconds(60));
+  EXPECT_LE(*capped.rbegin(), absl::Seconds(90));
+  EXPECT_GT(capped.size(), 10);
+}
+
+TEST_F(Waiting, AnythingUnknownFailsAtOnce) {
+  for (const int status : {400, 401, 403, 404, 409, 501})
+    EXPECT_FALSE(RetryFailing({.status = status}).ok());
+  EXPECT_EQ(clock.Elapsed(), absl::ZeroDuration());
+}
+
+TEST_F(Waiting, AnAmbiguousErrorEndsWithItsWindowAndItsAdvice) {
+  const absl::Status status = RetryFailing(
+      {.status = 406},
+      {{.status = 406, .verdict = Verdict::Ambiguous(absl::Minutes(5), "Look there.")}});
+  EXPECT_EQ(clock.Elapsed(), absl::Minutes(5));
+  EXPECT_TRUE(absl::EndsWith(status.message(), "Look there."));
+}
+
+TEST_F(Waiting, RetryAfterIsNeverCutShort) {
+  EXPECT_FALSE(RetryFailing({.status = 429, .retry_after = absl::Minutes(25)}).ok());
+  EXPECT_EQ(calls, (std::vector{absl::Minutes(0), absl::Minutes(25), absl::Minutes(50)}));
+  const HttpResponse dated{429,
+                           {{"retry-after", "Fri, 01 Jan 2027 00:02:00 GMT"},
+                            {"date", "Fri, 01 Jan 2027 00:00:00 GMT"}}};
+  EXPECT_EQ(dated.RetryAfter(), absl::Minutes(2));
+}
+
+TEST_F(Waiting, AThreeMinuteOperationTakesAtMost75PollsAndIsNoticedWithinATenth) {
+  int polls = 0;
+  EXPECT_TRUE(PollOperation(context, "testing", {.kind = "any"}, [&] {
+                ++polls;
+                return Progress{clock.Elapsed() >= absl::Minutes(3)};
+              }).ok());
+  EXPECT_LE(polls, 75);
+  EXPECT_LE(clock.Elapsed(), absl::Seconds(190));
+}
+
+TEST_F(Waiting, PollsFollowRetryAfter) {
+  EXPECT_TRUE(
+      PollOperation(context, "testing", {.kind = "any", .retry_after = absl::Seconds(20)}, [&] {
+        calls.push_back(clock.Elapsed());
+        return Progress{.done = calls.size() == 2, .retry_after = absl::Seconds(30)};
+      }).ok());
+  EXPECT_EQ(calls, (std::vector{absl::Seconds(20), absl::Seconds(50)}));
+}
+
+TEST_F(Waiting, AFailedPollIsRepeatedButAFailedOperationIsNot) {
+  int polls = 0;
+  const absl::Status status = Poll(context, "testing", [&] {
+    return ServiceError{
+        .source = ++polls < 3 ? ServiceError::Source::kReply : ServiceError::Source::kOperation,
+        .status = 400}
+        .ToStatus();
+  });
+  EXPECT_EQ(polls, 3);
+  EXPECT_EQ(ServiceError::Of(status).value_or(ServiceError()).source,
+            ServiceError::Source::kOperation);
+}
+
+}  // namespace
+}  // namespace steady
