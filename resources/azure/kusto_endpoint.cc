@@ -1,0 +1,114 @@
+#include <nlohmann/json.hpp>
+
+#include "provider/framework/checks.h"
+#include "provider/framework/timeouts.h"
+#include "resources/azure/arm_type.h"
+#include "resources/azure/attributes.h"
+#include "resources/azure/types.h"
+
+namespace steady::azure {
+namespace {
+
+Schema EndpointSchema() {
+  return ResourceSchema(
+      "azurerm_kusto_cluster_managed_private_endpoint", 2,
+      "A private endpoint from a Kusto cluster to another resource. Writes take turns per cluster. "
+      "A create does "
+      "not wait for the connection to be approved.",
+      {
+          Name("name").Describe("The endpoint's name."),
+          ResourceGroupName(),
+          Name("cluster_name")
+              .Must(
+                  Matches("[a-z][a-z0-9-]{3,21}",
+                          "4 to 22 lower-case letters, digits and hyphens, starting with a letter"))
+              .Describe("The Kusto cluster."),
+          String("private_link_resource_id")
+              .Required()
+              .Replaces()
+              .IgnoreCase()
+              .At("properties.privateLinkResourceId")
+              .Must(Matches("(?i)/subscriptions/[^/]+(/[^/]+/[^/]+)*/?", "an Azure resource ID"))
+              .Describe("The resource to connect to."),
+          String("group_id")
+              .Required()
+              .Replaces()
+              .IgnoreCase()
+              .At("properties.groupId")
+              .Describe("The sub-resource to connect to, such as `blob`."),
+          String("private_link_resource_region")
+              .Replaces()
+              .At("properties.privateLinkResourceRegion")
+              .KeptWhenAbsent()
+              .SameIf([](const Value& region) { return NormalizeRegion(region.string()); })
+              .Describe("That resource's region."),
+          String("request_message")
+              .At("properties.requestMessage")
+              .KeptWhenAbsent()
+              .Describe("Shown to whoever approves the connection."),
+          TimeoutsBlock({{"create", "60m"}, {"read", "5m"}, {"update", "60m"}, {"delete", "60m"}}),
+      });
+}
+
+// A cluster takes one change at a time, and says so only in the operation's result
+// (hashicorp/terraform-provider-azurerm#22010).
+ErrorTable EndpointErrors() {
+  return {
+      {.code = "ServiceIsInMaintenance",
+       .verdict = Verdict::Transient(),
+       .meaning = "The cluster is busy with another change."},
+      {.code = "RequestConflict",
+       .verdict = Verdict::Transient(),
+       .meaning = "An earlier operation has not ended."},
+  };
+}
+
+class KustoEndpoint final : public ArmType {
+ public:
+  KustoEndpoint()
+      : ArmType(EndpointSchema(),
+                {"Microsoft.Kusto/clusters/managedPrivateEndpoints",
+                 "2024-04-13",
+                 "",
+                 {"cluster_name", "name"}},
+                EndpointErrors()) {}
+
+  std::vector<std::string> Locks(const Value& object, Action) const override {
+    return ParentKey(object);
+  }
+
+  // A stopped cluster cannot tell what it holds.
+  absl::StatusOr<Value> Refresh(Job& job, const Value& prior) override {
+    absl::StatusOr<Value> state = ArmType::Refresh(job, prior);
+    if (state.ok() && !state->is_null()) return state;
+    const std::string power = ClusterState(job, prior);
+    if (!IsOff(power) && power != "Starting") return state;
+    job.diagnostics.Warning("The Kusto cluster is not running",
+                            "Cluster " + prior["cluster_name"].string() + " is " + power +
+                                ", so its endpoints were not refreshed.");
+    return prior;
+  }
+
+  Verdict Judge(Job& job, const Value& object, const absl::Status& /*failure*/,
+                Verdict verdict) override {
+    const std::string power = ClusterState(job, object);
+    if (power == "Starting") return Verdict::Transient("The cluster is still starting.");
+    if (!IsOff(power)) return verdict;
+    return Verdict::Permanent(
+        "Cluster " + object["cluster_name"].string() +
+        " is stopped. Start the cluster (`az kusto cluster start`) and apply again.");
+  }
+
+ private:
+  static bool IsOff(const std::string& power) { return power == "Stopped" || power == "Stopping"; }
+
+  std::string ClusterState(Job& job, const Value& object) const {
+    return TextAt(GetObject(job, ParentTarget(object)).value_or(Json()), "properties.state");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ObjectType> MakeKustoEndpoint() { return std::make_unique<KustoEndpoint>(); }
+
+}  // namespace steady::azure

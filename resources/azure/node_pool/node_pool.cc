@@ -1,0 +1,246 @@
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "resources/azure/arm_type.h"
+#include "resources/azure/node_pool/pool_body.h"
+#include "resources/azure/node_pool/rotation.h"
+#include "resources/azure/node_pool/rules.h"
+#include "resources/azure/node_pool/schema.h"
+#include "resources/azure/node_pool/snapshot_check.h"
+#include "resources/azure/types.h"
+#include "resources/write_loop.h"
+
+namespace steady::azure {
+namespace {
+
+// The network is busy (Azure/AKS#4522, hashicorp/terraform-provider-azurerm#32682).
+ErrorTable NetworkRaces() {
+  ErrorTable races;
+  for (const char* code : {"VirtualNetworkNotInSucceededState", "ReferencedResourceNotProvisioned",
+                           "AnotherOperationInProgress", "RetryableErrorDueToAnotherOperation"}) {
+    races.push_back(
+        {.code = code,
+         .verdict = Verdict::Transient(),
+         .meaning = "The virtual network is changing. Later attempts take turns on it."});
+  }
+  return races;
+}
+
+ErrorTable PoolErrors() {
+  ErrorTable errors = {
+      {.code = "OperationNotAllowed",
+       .message_regex = "(?i)quota",
+       .verdict = Verdict::Permanent("Ask for more quota, or choose a smaller size or count."),
+       .meaning = "Out of quota."},
+      {.code = "AKSOperationPreemptedByDelete",
+       .meaning = "The pool or its cluster is being deleted."},
+      {.code = "PodDrainFailure",
+       .verdict = Verdict::Permanent(
+           "Relax the pod disruption budget, or move the pods, and apply again."),
+       .meaning = "A disruption budget blocks the drain."},
+      {.code = "OperationNotAllowed",
+       .message_regex = "(?i)in[- ]?progress",
+       .verdict = Verdict::Transient(),
+       .meaning = "Another operation is running. Later attempts take turns on the cluster."},
+      {.code = "EtagMismatch",
+       .verdict = Verdict::Transient(),
+       .meaning = "The same. Each attempt reads the pool again."},
+      {.code = "AKSOperationPreempted",
+       .verdict = Verdict::Transient(),
+       .meaning = "A later operation cancelled this one."},
+      {.code = "Canceled",
+       .verdict = Verdict::Ambiguous(absl::Minutes(5)),
+       .meaning = "The operation was cancelled, with no reason given."},
+  };
+  for (ErrorRule& race : NetworkRaces()) errors.push_back(std::move(race));
+  return errors;
+}
+
+std::vector<ArmId> Subnets(const Value& pool) {
+  std::vector<ArmId> subnets;
+  for (const char* name : {"vnet_subnet_id", "pod_subnet_id"}) {
+    if (absl::StatusOr<ArmId> id = ArmId::Parse(kSubnetType, pool[name].string()); id.ok())
+      subnets.push_back(*std::move(id));
+  }
+  return subnets;
+}
+
+class NodePool final : public ArmType {
+ public:
+  NodePool()
+      : ArmType(PoolSchema(),
+                {"Microsoft.ContainerService/managedClusters/agentPools", "2025-10-01",
+                 "kubernetes_cluster_id"},
+                PoolErrors()) {}
+
+  void Validate(const Value& given, Diagnostics& diagnostics) const override {
+    ValidatePool(given, diagnostics);
+  }
+
+  // The CLI plans again at apply, before it asks for the write, so what is unknown now is checked
+  // then.
+  void AdjustPlan(Job& job, const Value& prior, const Value& config, Plan& plan) override {
+    Value& planned = plan.planned;
+    if (prior.is_null() || !plan.replace.empty()) {
+      const Value fresh = PlanChange(root(), {}, config).planned;
+      CheckWindowsName(fresh, "name", job.diagnostics);
+      if (!prior.is_null()) WarnOfLateCheck(config, fresh, job.diagnostics);
+      return CheckSnapshot(job, config, fresh);
+    }
+    const std::vector<std::string> changes = RotatingChanges(root(), prior, planned);
+    if (!changes.empty()) {
+      ExplainRotation(planned, changes, job.diagnostics);
+      CheckSnapshot(job, config, planned);
+    }
+    if (planned["auto_scaling_enabled"] == true && planned["max_count"].IsZero() &&
+        NeedsWrite(root(), prior, planned)) {
+      job.diagnostics.Error("Invalid max_count", "With autoscaling, `max_count` must be set.",
+                            {"max_count"});
+    }
+    ExplainKeptSettings(prior, config, job.diagnostics);
+    // For an unfinished rotation, this is also what makes the plan an update.
+    if (MayRotate(job, prior, planned) ||
+        planned["orchestrator_version"] != prior["orchestrator_version"] ||
+        planned["os_sku"] != prior["os_sku"]) {
+      planned.Set("node_image_version", Value::Unknown());
+    }
+  }
+
+  std::vector<std::string> Locks(const Value& object, Action action) const override {
+    std::vector<std::string> keys;
+    for (const ArmId& subnet : Subnets(object)) {
+      if (action == Action::kCreate) keys.push_back(subnet.ToString());
+    }
+    return keys;
+  }
+
+  // AKS can work on several pools at once, so they take turns only once they have collided.
+  std::vector<std::string> LocksAfter(const Value& object,
+                                      const absl::Status& failure) const override {
+    const ErrorRule* rule = FindRule(errors(), failure);
+    if (rule == nullptr || rule->verdict.kind == Verdict::Kind::kPermanent) return {};
+    std::vector<std::string> networks;
+    for (const ArmId& subnet : Subnets(object)) networks.push_back(subnet.Parent().ToString());
+    const ErrorTable races = NetworkRaces();
+    return FindRule(races, failure) != nullptr && !networks.empty() ? networks : ParentKey(object);
+  }
+
+  absl::StatusOr<Value> Refresh(Job& job, const Value& prior) override {
+    ASSIGN_OR_RETURN(const Json body, Fetch(job, prior));
+    if (body.is_null() || job.notes.unfinished || prior["temporary_name_for_rotation"].IsSet()) {
+      ASSIGN_OR_RETURN(const std::vector<Json> stand_ins, ListStandIns(job, *this, prior));
+      job.notes.unfinished = !stand_ins.empty();
+      if (job.notes.unfinished) {
+        job.diagnostics.Warning(
+            "A rotation is unfinished",
+            absl::StrCat("The temporary pool \"", TextAt(stand_ins[0], "name"),
+                         "\" still stands in for ", prior["name"].ToString(),
+                         ". The next apply finishes the rotation, which may cycle nodes."));
+        // Dropping the pool would leave its stand-in in no state.
+        if (body.is_null()) return prior;
+      }
+    }
+    return Observe(job, body, prior);
+  }
+
+  Verdict Judge(Job& job, const Value& object, const absl::Status& failure,
+                Verdict verdict) override {
+    if (!ErrorRule{.message_regex = "(?i)same Distro"}.Matches(
+            ServiceError::Of(failure).value_or(ServiceError())))
+      return verdict;
+    const std::optional<Diagnostic> finding = snapshots_.Run(job, object);
+    return Verdict::Permanent(
+        absl::StrCat("\"Distro\" means the node image. The pool must have the snapshot's Hyper-V "
+                     "generation, CPU architecture, VM family, "
+                     "operating system and FIPS setting.",
+                     finding ? "\n\n" + finding->detail : ""));
+  }
+
+  absl::Status TryCreate(WriteLoop& loop, const Value& planned, const Json& leftover) override {
+    RETURN_IF_ERROR(ArmType::TryCreate(loop, planned, leftover));
+    // The network is still updating when the pool is done, and azurerm's next write to it would
+    // fail.
+    for (const ArmId& subnet : Subnets(planned)) {
+      Poll(loop.job().context.WithTimeout(absl::Minutes(2)),
+           "letting " + subnet.Parent().ToString() + " settle",
+           [&] {
+             const Json network =
+                 GetObject(loop.job(), subnet.Parent().Path() + "?api-version=2024-05-01")
+                     .value_or(Json());
+             return Progress{StageOf(network) != Stage::kRunning, "Updating"};
+           })
+          .IgnoreError();
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status TryUpdate(WriteLoop& loop, const Value& prior, const Value& planned,
+                         Json live) override {
+    return Put(loop, planned, ChangedPoolBody(root(), prior, planned, std::move(live)));
+  }
+
+  absl::Status Update(Job& job, const Value& prior, const Value& planned) override {
+    return MayRotate(job, prior, planned) ? Rotate(job, *this, prior, planned)
+                                          : ArmType::Update(job, prior, planned);
+  }
+
+  void AfterCreate(Job& job, const Value& object) override {
+    if (const absl::Status status = RemoveStandIns(job, *this, object); !status.ok()) {
+      job.notes.unfinished = true;
+      job.diagnostics.Warning("A temporary pool may be left", std::string(status.message()));
+    }
+  }
+
+  absl::Status AfterDelete(Job& job, const Value& object) override {
+    return RemoveStandIns(job, *this, object);
+  }
+
+ private:
+  absl::StatusOr<Json> CreateBody(Job& /*job*/, const Value& planned) override {
+    return NewPoolBody(root(), planned);
+  }
+
+  // A killed run may have been the first to have a temporary name, so a new one also asks for a
+  // look.
+  bool MayRotate(const Job& job, const Value& prior, const Value& planned) const {
+    const Value& temporary = planned["temporary_name_for_rotation"];
+    return job.notes.unfinished || !RotatingChanges(root(), prior, planned).empty() ||
+           (!temporary.IsZero() && prior["temporary_name_for_rotation"].IsZero());
+  }
+
+  void CheckSnapshot(Job& job, const Value& config, const Value& planned) {
+    if (!planned["snapshot_id"].IsSet() || config["vm_size"].is_unknown()) return;
+    std::optional<Diagnostic> finding = snapshots_.Run(job, planned);
+    if (!finding && !planned["vm_size"].IsSet()) {
+      finding = {false, "The pool may not fit its snapshot",
+                 "With no `vm_size`, AKS chooses one, which may not suit the snapshot's image."};
+    }
+    if (!finding) return;
+    finding->is_error = finding->is_error && job.runtime.settings.check_snapshots;
+    if (finding->is_error)
+      finding->detail +=
+          "To try it anyway, set check_snapshots = false in the provider's `azure` block.";
+    job.diagnostics.Add(*std::move(finding));
+  }
+
+  static void WarnOfLateCheck(const Value& config, const Value& planned, Diagnostics& diagnostics) {
+    const bool late = planned["snapshot_id"].is_unknown() || config["vm_size"].is_unknown() ||
+                      config["os_type"].is_unknown();
+    if (planned["snapshot_id"].IsZero() || !late) return;
+    diagnostics.Warning(
+        "The new pool cannot be checked against its snapshot yet",
+        "Some of its values are unknown until apply, and by then the old pool is already deleted, "
+        "unless "
+        "create_before_destroy is set. To be safe, apply what they depend on first.",
+        {"vm_size"});
+  }
+
+  SnapshotCheck snapshots_{*this};
+};
+
+}  // namespace
+
+std::unique_ptr<ObjectType> MakeNodePool() { return std::make_unique<NodePool>(); }
+
+}  // namespace steady::azure

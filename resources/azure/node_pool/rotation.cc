@@ -1,0 +1,227 @@
+#include "resources/azure/node_pool/rotation.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "provider/framework/equivalence.h"
+#include "provider/framework/state.h"
+#include "resources/azure/node_pool/pool_body.h"
+#include "resources/azure/node_pool/schema.h"
+#include "resources/write_loop.h"
+#include "transport/azure/arm_error.h"
+
+namespace steady::azure {
+namespace {
+
+std::string TagPath() { return absl::StrCat("properties.tags.", kStandInTag); }
+
+bool StandsInFor(const Json& body, const Value& pool) {
+  return TextAt(body, TagPath()) == pool["name"].string() &&
+         TextAt(body, "name") != pool["name"].string();
+}
+
+class Rotation {
+ public:
+  Rotation(Job& job, ArmType& pools, Value prior, const Value& planned)
+      : job_(job),
+        pools_(pools),
+        prior_(std::move(prior)),
+        planned_(FillUnknowns(planned, {})),
+        loop_(job, pools, planned_, Action::kUpdate) {
+    // Pools that share a temporary name take turns with it.
+    if (!TemporaryName().empty()) loop_.AddLocks(pools.Names(Sibling(TemporaryName())));
+    loop_.NeverRequeue();
+  }
+
+  absl::Status Run() {
+    loop_.AddLocks(pools_.Locks(planned_, Action::kCreate));
+    RETURN_IF_ERROR(loop_.Run([&] { return Survey(/*with_pool=*/true); }));
+    if (pool_.is_null() && stand_ins_.empty())
+      return absl::NotFoundError("It no longer exists. Plan again to create it anew.");
+    job_.notes.unfinished = !stand_ins_.empty();
+    if (MustRemake()) {
+      RETURN_IF_ERROR(Remake());
+    } else if (NeedsWrite(pools_.root(), Before(pool_), planned_)) {
+      RETURN_IF_ERROR(loop_.Run([&]() -> absl::Status {
+        ASSIGN_OR_RETURN(Json live, loop_.AwaitSettled(planned_));
+        if (live.is_null()) return absl::NotFoundError("It no longer exists. Plan again.");
+        return pools_.TryUpdate(loop_, Before(live), planned_, live);
+      }));
+    }
+    return RemoveStandIns();
+  }
+
+  absl::Status Clear() {
+    RETURN_IF_ERROR(loop_.Run([&] { return Survey(/*with_pool=*/false); }));
+    return RemoveStandIns();
+  }
+
+ private:
+  const std::string& TemporaryName() const {
+    return planned_["temporary_name_for_rotation"].string();
+  }
+
+  Value Sibling(const std::string& name) const {
+    const std::string& id = prior_["id"].string();
+    return Value::Map{{"id", id.substr(0, id.rfind('/') + 1) + name}};
+  }
+
+  bool Healthy(const Json& body) const {
+    return !body.is_null() && pools_.StageOf(body) == Stage::kSucceeded;
+  }
+
+  bool Fits(const Json& body) const {
+    const Value live = pools_.ToState(body, planned_, Absent::kIsUnset);
+    return RotatingChanges(pools_.root(), live, PlanChange(pools_.root(), live, planned_).planned)
+        .empty();
+  }
+
+  // Lets what a killed run set going come to its end.
+  absl::Status Survey(bool with_pool) {
+    if (with_pool) {
+      ASSIGN_OR_RETURN(pool_, loop_.AwaitSettled(prior_));
+    }
+    ASSIGN_OR_RETURN(const std::vector<Json> listed, ListStandIns(job_, pools_, prior_));
+    stand_ins_.clear();
+    for (const Json& entry : listed) {
+      ASSIGN_OR_RETURN(Json body, loop_.AwaitSettled(Sibling(TextAt(entry, "name"))));
+      if (StandsInFor(body, prior_)) stand_ins_[TextAt(entry, "name")] = std::move(body);
+    }
+    return absl::OkStatus();
+  }
+
+  bool MustRemake() const {
+    if (stand_ins_.empty())
+      return !RotatingChanges(pools_.root(), prior_, planned_).empty() && !Fits(pool_);
+    return !Healthy(pool_) || !Fits(pool_);
+  }
+
+  // What `body` holds, except that a value which the service moves by itself counts as unchanged
+  // unless the plan changes it.
+  Value Before(const Json& body) const {
+    Value before = pools_.ToState(body, prior_, Absent::kIsUnset);
+    for (const Attribute& attribute : pools_.root().children) {
+      if (attribute.presence == Presence::kServerChosen && !attribute.disruptive &&
+          Equivalent(attribute, prior_[attribute.name], planned_[attribute.name])) {
+        before.Set(attribute.name, planned_[attribute.name]);
+      }
+    }
+    return before;
+  }
+
+  Json NewBody(const std::string& name) const {
+    Json base = pool_.is_null() ? stand_ins_.begin()->second : pool_;
+    RemoveMember(base, TagPath());
+    Json body = ChangedPoolBody(pools_.root(), Before(base), planned_, base);
+    for (const char* path :
+         {"id", "properties.nodeImageVersion", "properties.eTag", "properties.provisioningState",
+          "properties.currentOrchestratorVersion", "properties.status"}) {
+      RemoveMember(body, path);
+    }
+    body["name"] = name;
+    return body;
+  }
+
+  absl::Status Remake() {
+    const std::string& name = prior_["name"].string();
+    if (!pool_.is_null()) {
+      RETURN_IF_ERROR(Step("making the temporary pool", ProvideStandIn()));
+      RETURN_IF_ERROR(
+          Step("deleting the old pool", loop_.Run([&] { return loop_.Remove(prior_); })));
+    }
+    return Step("making the pool anew", Make(name, NewBody(name)));
+  }
+
+  // While the pool is unwell, a healthy stand-in may be carrying its pods, whatever its settings.
+  absl::Status ProvideStandIn() {
+    for (const auto& [name, body] : stand_ins_) {
+      if (Healthy(body) && (Fits(body) || !Healthy(pool_))) return absl::OkStatus();
+    }
+    const std::string name = TemporaryName().empty() && !stand_ins_.empty()
+                                 ? stand_ins_.begin()->first
+                                 : TemporaryName();
+    if (name.empty())
+      return absl::FailedPreconditionError("`temporary_name_for_rotation` is not set.");
+    RETURN_IF_ERROR(RemoveStandIns());
+    Json body = NewBody(name);
+    MakeMember(body, TagPath()) = prior_["name"].string();
+    job_.notes.unfinished = true;
+    RETURN_IF_ERROR(Make(name, body));
+    stand_ins_[name] = std::move(body);
+    return absl::OkStatus();
+  }
+
+  absl::Status Make(const std::string& name, const Json& body) {
+    const Value object = Sibling(name);
+    const bool temporary = StandsInFor(body, prior_);
+    return loop_.Run([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(const Json found, loop_.AwaitSettled(object));
+      if (!found.is_null() && temporary && !StandsInFor(found, prior_)) {
+        return absl::FailedPreconditionError(absl::StrCat(
+            "The cluster has a pool named \"", name,
+            "\" that steady did not make for this "
+            "pool, and it was left alone. Choose another `temporary_name_for_rotation`."));
+      }
+      if (!Healthy(found)) RETURN_IF_ERROR(pools_.Put(loop_, object, body));
+      return loop_.AwaitPresent(object, [&](const Json& made) { return pools_.Readiness(made); })
+          .status();
+    });
+  }
+
+  absl::Status RemoveStandIns() {
+    for (const auto& stand_in : stand_ins_) {
+      const Value object = Sibling(stand_in.first);
+      RETURN_IF_ERROR(Step("deleting the temporary pool", loop_.Run([&]() -> absl::Status {
+        ASSIGN_OR_RETURN(const Json found, loop_.AwaitSettled(object));
+        return StandsInFor(found, prior_) ? loop_.Remove(object) : absl::OkStatus();
+      })));
+    }
+    stand_ins_.clear();
+    job_.notes.unfinished = false;
+    return absl::OkStatus();
+  }
+
+  static absl::Status Step(const char* doing, const absl::Status& result) {
+    return Annotate(result,
+                    absl::StrCat("The rotation stopped while ", doing,
+                                 "; the next apply carries on from there.\n"),
+                    "");
+  }
+
+  Job& job_;
+  ArmType& pools_;
+  const Value prior_;
+  const Value planned_;
+  WriteLoop loop_;
+  Json pool_;                              // As first seen; null if absent.
+  std::map<std::string, Json> stand_ins_;  // By name.
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Json>> ListStandIns(Job& job, const ArmType& pools, const Value& pool) {
+  absl::StatusOr<std::vector<Json>> listed =
+      ListObjects(job, pools.ParentTarget(pool, "/agentPools"));
+  // An identity whose role covers one pool cannot list, and could not have made another.
+  if (SaysAbsent(listed.status()) || (IsReply(listed.status(), 403) && !job.notes.unfinished))
+    return std::vector<Json>();
+  if (listed.ok())
+    std::erase_if(*listed, [&](const Json& body) { return !StandsInFor(body, pool); });
+  return listed;
+}
+
+absl::Status Rotate(Job& job, ArmType& pools, const Value& prior, const Value& planned) {
+  return Rotation(job, pools, prior, planned).Run();
+}
+
+absl::Status RemoveStandIns(Job& job, ArmType& pools, const Value& pool) {
+  // There is rarely one, and then no reason to queue behind other pools' rotations.
+  if (const absl::StatusOr<std::vector<Json>> listed = ListStandIns(job, pools, pool);
+      listed.ok() && listed->empty()) {
+    return absl::OkStatus();
+  }
+  return Rotation(job, pools, pool, pool).Clear();
+}
+
+}  // namespace steady::azure

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "resources/azure/arm_type.h"
+
+namespace steady::azure {
+
+// A rotation makes a pool anew while a stand-in carries its pods: create the stand-in, delete the
+// pool, create the pool, delete the stand-in. A kill saves nothing, so all that says where one
+// stands is in the cluster: the stand-in has this tag, with the pool's name as its value.
+inline constexpr char kStandInTag[] = "steady-stands-in-for";
+
+// The bodies of the pool's stand-ins. One attempt.
+absl::StatusOr<std::vector<Json>> ListStandIns(Job& job, const ArmType& pools, const Value& pool);
+
+// Takes the pool to `planned` from wherever an earlier rotation stopped, and leaves no stand-in. If
+// it turns out to need no rotation, it is updated in place. The cluster always has one of the two
+// pools, and a pool without the tag is never used or deleted.
+absl::Status Rotate(Job& job, ArmType& pools, const Value& prior, const Value& planned);
+
+absl::Status RemoveStandIns(Job& job, ArmType& pools, const Value& pool);
+
+}  // namespace steady::azure

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "provider/framework/diagnostics.h"
+#include "provider/framework/value.h"
+
+namespace steady::azure {
+
+// What AKS or azurerm would refuse only at apply, and what a plan should say before it is applied.
+
+// `given` is the configuration with defaults, and aliases mirrored.
+void ValidatePool(const Value& given, Diagnostics& diagnostics);
+
+// For a pool that is about to be created, under its own name or `attribute`'s.
+void CheckWindowsName(const Value& planned, const std::string& attribute, Diagnostics& diagnostics);
+
+// `changes` are the attributes that ask for a rotation.
+void ExplainRotation(const Value& planned, const std::vector<std::string>& changes,
+                     Diagnostics& diagnostics);
+
+// Warns of upgrade settings that were removed from the configuration but stay on the pool.
+void ExplainKeptSettings(const Value& prior, const Value& config, Diagnostics& diagnostics);
+
+}  // namespace steady::azure

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+
+namespace steady {
+
+// The deletes of this run, so that a create which finds its object still there can wait for one.
+// That happens when a `count` shifts or a key is renamed. Names ignore case. Thread-safe.
+class DeleteBoard {
+ public:
+  explicit DeleteBoard(Clock& clock) : clock_(clock) {}
+
+  // The delete counts as under way until the result is destroyed.
+  std::shared_ptr<void> Announce(const std::string& name);
+
+  // How many deletes of `name` have ended. Take it while the object is locked.
+  int Ended(const std::string& name);
+  // Allows `patience` for a delete beyond the first `ended` to arrive, then waits for its end.
+  // False if none came.
+  bool AwaitDelete(const Context& context, const std::string& name, int ended,
+                   absl::Duration patience);
+
+ private:
+  struct Count {
+    int announced = 0;
+    int ended = 0;
+  };
+  Count Change(const std::string& name, Count by);
+
+  Clock& clock_;
+  std::mutex mutex_;
+  std::map<std::string, Count> counts_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace steady

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "transport/retry/poll.h"
+
+namespace steady {
+
+// What steady keeps in an object's private data, under the key "steady". Other keys are the
+// upstream provider's and stay as they are.
+struct Notes {
+  static Notes Read(const std::string& private_data);
+  std::string WrittenInto(const std::string& private_data) const;
+
+  Operation pending;        // A write that was accepted and not seen to end.
+  bool creating = false;    // That write is the object's create.
+  bool unfinished = false;  // An update of several steps was left half-way.
+};
+
+}  // namespace steady

@@ -1,0 +1,64 @@
+#include "resources/object_type.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "provider/framework/state.h"
+#include "resources/write_loop.h"
+
+namespace steady {
+
+Value ObjectType::ToState(const Json& body, const Value& prior, Absent absent) const {
+  return FromBody(root(), body, prior, absent);
+}
+
+Value ObjectType::Observe(Job& job, const Json& body, const Value& prior) const {
+  if (body.is_null()) return {};
+  if (StageOf(body) == azure::Stage::kFailed) {
+    job.diagnostics.Warning(
+        "The object is in the Failed state",
+        absl::StrCat("The last operation on ", prior["id"].string(),
+                     " failed, so it may not work. Mend the cause, then update it "
+                     "or apply with -replace."));
+  }
+  return ToState(body, prior, Absent::kMayKeepPrior);
+}
+
+absl::StatusOr<Value> ObjectType::Refresh(Job& job, const Value& prior) {
+  ASSIGN_OR_RETURN(const Json body, Fetch(job, prior));
+  return Observe(job, body, prior);
+}
+
+absl::StatusOr<Progress> ObjectType::Readiness(const Json& body) const {
+  if (StageOf(body) != azure::Stage::kFailed)
+    return Progress{StageOf(body) == azure::Stage::kSucceeded, "still changing"};
+  return ServiceError{.source = ServiceError::Source::kOperation,
+                      .message = "the object is in the Failed state."}
+      .ToStatus();
+}
+
+bool ObjectType::Matches(const Job& /*job*/, const Value& planned, const Json& body) const {
+  const Value found = ToState(body, planned, Absent::kIsUnset);
+  return !NeedsWrite(root(), found, PlanChange(root(), found, FillUnknowns(planned, {})).planned);
+}
+
+absl::Status ObjectType::Update(Job& job, const Value& prior, const Value& planned) {
+  if (!NeedsWrite(root(), prior, planned)) return absl::OkStatus();
+  WriteLoop loop(job, *this, planned, Action::kUpdate);
+  return loop.Run([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(Json live, loop.AwaitSettled(prior));
+    if (live.is_null())
+      return absl::NotFoundError("It no longer exists. Plan again to create it anew.");
+    return TryUpdate(loop, prior, planned, std::move(live));
+  });
+}
+
+Schema ResourceSchema(std::string name, int version, std::string description,
+                      std::vector<Attribute> attributes) {
+  attributes.push_back(String("id").ServerChosen().Describe(
+      "The object's ID, which `import` takes too. It cannot be set."));
+  return {version, Object(std::move(name), std::move(attributes)).Describe(std::move(description))};
+}
+
+}  // namespace steady

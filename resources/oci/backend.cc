@@ -1,0 +1,270 @@
+#include "resources/oci/backend.h"
+
+#include <arpa/inet.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "provider/framework/checks.h"
+#include "provider/framework/codec.h"
+#include "provider/framework/timeouts.h"
+#include "resources/oci/backend_id.h"
+#include "resources/write_loop.h"
+#include "transport/http/url.h"
+
+namespace steady::oci {
+namespace {
+
+// An IPv6 address has many spellings.
+Value CanonicalAddress(const Value& address) {
+  in6_addr parsed{};
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  if (inet_pton(AF_INET6, address.string().c_str(), &parsed) != 1) return address;
+  return inet_ntop(AF_INET6, &parsed, text.data(), text.size());
+}
+
+Attribute Chosen(Attribute attribute, std::string path) {
+  return std::move(attribute).ServerChosen().At(std::move(path)).NullWhenAbsent();
+}
+
+Schema BackendSchema() {
+  const Check is_name{"free of control characters, and neither `.` nor `..`",
+                      [](const Value& v) { return IsPathSegment(v.string()); }};
+  return ResourceSchema(
+      "oci_network_load_balancer_backend", 0,
+      "A backend of a network load balancer. Its ID has the name that the service gave it. Writes "
+      "take turns per "
+      "load balancer. The oci provider's writes do not share that lock and give up after two "
+      "minutes, so make "
+      "backends depend on the listeners: `depends_on = [oci_network_load_balancer_listener.this]`.",
+      {
+          String("network_load_balancer_id")
+              .Required()
+              .Replaces()
+              .Must(is_name)
+              .Describe("The load balancer."),
+          String("backend_set_name")
+              .Required()
+              .Replaces()
+              .Must(is_name)
+              .Describe("The backend set."),
+          Integer("port")
+              .Required()
+              .Replaces()
+              .ZeroIsAValue()
+              .At("port")
+              .SentWhenZero()
+              .Must(Between(0, 65535))
+              .Describe("The port; 0 is any."),
+          Chosen(String("ip_address"), "ipAddress")
+              .Replaces()
+              .SameIf(CanonicalAddress)
+              .Describe("The address. Give this or `target_id`."),
+          Chosen(String("target_id"), "targetId")
+              .Replaces()
+              .Describe("The OCID of an instance or a private IP."),
+          Chosen(String("name"), "name").Replaces().Must(is_name).Describe("The backend's name."),
+          Chosen(Integer("weight"), "weight").Describe("Its share of new connections."),
+          Chosen(Bool("is_backup"), "isBackup").Describe("Use it only when all the others fail."),
+          Chosen(Bool("is_drain"), "isDrain").Describe("Send it no new connections."),
+          Chosen(Bool("is_offline"), "isOffline").Describe("Send it no traffic."),
+          TimeoutsBlock({{"create", "20m"}, {"update", "20m"}, {"delete", "20m"}}),
+      });
+}
+
+constexpr char kHiddenAdvice[] =
+    "OCI answers this both for what does not exist and for what you may not see. Check the load "
+    "balancer's ID, the "
+    "set's name, the region and your policies. If the load balancer is really gone, forget its "
+    "backends with "
+    "`terraform state rm`.";
+
+ErrorTable BackendErrors() {
+  return {
+      {.code = "NotAuthorizedOrResourceAlreadyExists",
+       .verdict = Verdict::Permanent(
+           "The set may hold this machine and port under its address, or under its OCID."),
+       .meaning = "The set already has this backend."},
+      // oracle/terraform-provider-oci#1456
+      {.code = "Conflict",
+       .message_regex = "(?i)State Transition",
+       .verdict = Verdict::Transient(),
+       .meaning = "The load balancer is busy with another write."},
+      {.code = "IncorrectState", .verdict = Verdict::Transient(), .meaning = "The same."},
+      {.code = "InvalidatedRetryToken",
+       .verdict = Verdict::Transient(),
+       .meaning = "The next attempt looks again, with a new token."},
+      {.code = "NotAuthorizedOrNotFound",
+       .verdict = Verdict::Permanent(kHiddenAdvice),
+       .meaning = "Missing, or not allowed."},
+  };
+}
+
+bool IsSameEndpoint(const Value& wanted, const Json& backend) {
+  if (Member(backend, "port") != wanted["port"].integer()) return false;
+  return (wanted["target_id"].IsSet() && wanted["target_id"] == TextAt(backend, "targetId")) ||
+         (wanted["ip_address"].IsSet() &&
+          CanonicalAddress(wanted["ip_address"]) == CanonicalAddress(TextAt(backend, "ipAddress")));
+}
+
+template <typename Backends>
+Json Named(const Backends& backends, const std::string& name) {
+  for (const Json& backend : backends) {
+    if (!name.empty() && TextAt(backend, "name") == name) return backend;
+  }
+  return nullptr;
+}
+
+// The service names a backend as it likes, so it is found by what it points at.
+absl::StatusOr<Json> Search(Job& job, const BackendId& id, const Value& wanted) {
+  ASSIGN_OR_RETURN(const std::vector<Json> backends,
+                   job.runtime.oci.List(job.context, id.SetPath() + "/backends"));
+  for (const Json& backend : backends) {
+    if (IsSameEndpoint(wanted, backend) && !TextAt(backend, "name").empty()) return backend;
+  }
+  return Named(backends, wanted["name"].string());
+}
+
+// A 404 may also mean "not allowed". Only a parent that can be read proves that a child is gone.
+absl::StatusOr<Json> AskParents(Job& job, const BackendId& id, const absl::Status& not_found) {
+  const absl::StatusOr<Json> set = job.runtime.oci.Get(job.context, id.SetPath());
+  if (set.ok() && TextAt(*set, "name") == id.set) return Named(ArrayAt(*set, "backends"), id.name);
+  if (!set.ok() && !IsReply(set.status(), 404)) return set.status();
+  ASSIGN_OR_RETURN(const Json balancer, job.runtime.oci.Get(job.context, id.BalancerPath()));
+  const Json& sets = Member(balancer, "backendSets");
+  if (TextAt(balancer, "lifecycleState") == "DELETED" ||
+      (sets.is_object() && !sets.contains(id.set)))
+    return Json();
+  return not_found;
+}
+
+class Backend final : public ObjectType {
+ public:
+  Backend() : ObjectType(BackendSchema(), BackendErrors()) {}
+
+  bool CanConnect(const ProviderSettings& settings) const override { return settings.oci_known; }
+
+  void AdjustPlan(Job& job, const Value& prior, const Value& config, Plan& plan) override {
+    if ((prior.is_null() || !plan.replace.empty()) && config["ip_address"].IsZero() &&
+        config["target_id"].IsZero()) {
+      job.diagnostics.Error("Missing argument", "Set `ip_address` or `target_id`.");
+    }
+  }
+
+  absl::StatusOr<std::string> NewId(Job& /*job*/, const Value& planned) override {
+    return Unnamed(planned).ToString();
+  }
+
+  absl::StatusOr<Value> FromId(const std::string& id) const override {
+    ASSIGN_OR_RETURN(const BackendId parsed, BackendId::Parse(id));
+    if (parsed.name.empty())
+      return absl::InvalidArgumentError("The ID must end with the backend's name.");
+    return Value(Value::Map{{"id", parsed.ToString()},
+                            {"network_load_balancer_id", parsed.balancer},
+                            {"backend_set_name", parsed.set}});
+  }
+
+  std::vector<std::string> Names(const Value& object) const override {
+    std::vector<std::string> names;
+    for (const Value& endpoint : {object["target_id"], CanonicalAddress(object["ip_address"])}) {
+      if (endpoint.IsSet()) {
+        names.push_back(absl::StrCat(endpoint.string(), " port ", object["port"].integer(), " in ",
+                                     Unnamed(object).SetPath().substr(1)));
+      }
+    }
+    if (names.empty()) names.push_back(object["id"].string());
+    return names;
+  }
+
+  std::vector<std::string> Locks(const Value& object, Action) const override {
+    return {object["network_load_balancer_id"].string()};
+  }
+
+  absl::StatusOr<Json> Fetch(Job& job, const Value& object) override {
+    ASSIGN_OR_RETURN(const BackendId id, BackendId::Parse(object["id"].string()));
+    if (id.name.empty()) return Search(job, id, object);
+    absl::StatusOr<Json> body = job.runtime.oci.Get(job.context, "/" + id.ToString());
+    if (IsReply(body.status(), 404)) return AskParents(job, id, body.status());
+    if (body.ok() && TextAt(*body, "name").empty()) {
+      return ServiceError{.source = ServiceError::Source::kGarbled,
+                          .message = "The reply is not a backend."}
+          .ToStatus();
+    }
+    return body;
+  }
+
+  Value ToState(const Json& body, const Value& prior, Absent absent) const override {
+    Value state = ObjectType::ToState(body, prior, absent);
+    BackendId id = Unnamed(prior);
+    id.name = TextAt(body, "name");
+    state.Set("id", id.ToString());
+    return state;
+  }
+
+  // An ID that the oci provider guessed wrongly reads as gone, and is not repaired here: it is
+  // tainted, so the CLI would replace a live backend. The create then offers the import.
+  absl::StatusOr<Value> Refresh(Job& job, const Value& prior) override {
+    absl::StatusOr<Value> state = ObjectType::Refresh(job, prior);
+    if (!IsReply(state.status(), 404)) return state;
+    job.diagnostics.Warning("The backend cannot be read",
+                            absl::StrCat(prior["id"].string(), " stays in state.\n",
+                                         state.status().message(), "\n\n", kHiddenAdvice));
+    return prior;
+  }
+
+  absl::StatusOr<Progress> Check(Job& job, const Operation& operation) override {
+    return job.runtime.oci.Check(job.context, operation);
+  }
+
+  absl::Status TryCreate(WriteLoop& loop, const Value& planned, const Json& leftover) override {
+    if (!leftover.is_null()) return absl::OkStatus();
+    return Write(loop, "POST", Unnamed(planned).SetPath() + "/backends", ToBody(root(), planned));
+  }
+
+  // What the service does with an omitted field is not known, so all four are sent.
+  absl::Status TryUpdate(WriteLoop& loop, const Value& prior, const Value& planned,
+                         Json live) override {
+    const std::string path = "/" + ToState(live, prior, Absent::kMayKeepPrior)["id"].string();
+    ApplyChanges(root(), prior, planned, live);
+    Json body = Json::object();
+    for (const char* field : {"weight", "isBackup", "isDrain", "isOffline"}) {
+      if (!Member(live, field).is_null()) body[field] = live[field];
+    }
+    return Write(loop, "PUT", path, body);
+  }
+
+  absl::Status TryDelete(WriteLoop& loop, const Value& object) override {
+    ASSIGN_OR_RETURN(BackendId id, BackendId::Parse(object["id"].string()));
+    if (id.name.empty()) {
+      ASSIGN_OR_RETURN(const Json found, Search(loop.job(), id, object));
+      if (found.is_null()) return absl::OkStatus();
+      id.name = TextAt(found, "name");
+    }
+    const absl::Status status = Write(loop, "DELETE", "/" + id.ToString(), nullptr);
+    return IsReply(status, 404) ? absl::OkStatus() : status;  // The read that follows decides.
+  }
+
+ private:
+  static BackendId Unnamed(const Value& object) {
+    return {object["network_load_balancer_id"].string(), object["backend_set_name"].string(), ""};
+  }
+
+  static absl::Status Write(WriteLoop& loop, const std::string& method, const std::string& path,
+                            const Json& body) {
+    absl::Status status = loop.Perform([&](const Context& context) {
+      return loop.job().runtime.oci.Write(context, method, path, body,
+                                          method == "DELETE" ? "" : loop.retry_token());
+    });
+    if (ServiceError::Of(status).value_or(ServiceError()).HasCode("InvalidatedRetryToken"))
+      loop.ChangeRetryToken();
+    return status;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ObjectType> MakeBackend() { return std::make_unique<Backend>(); }
+
+}  // namespace steady::oci

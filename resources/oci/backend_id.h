@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace steady::oci {
+
+// A backend's ID in the oci provider's form, which is also its path in the API.
+struct BackendId {
+  static absl::StatusOr<BackendId> Parse(absl::string_view text);
+
+  std::string ToString() const;
+  std::string BalancerPath() const;
+  std::string SetPath() const;
+
+  std::string balancer;
+  std::string set;
+  std::string name;  // Empty until the service has named the backend.
+};
+
+}  // namespace steady::oci

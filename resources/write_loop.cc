@@ -1,0 +1,160 @@
+#include "resources/write_loop.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "transport/crypto/digest.h"
+
+namespace steady {
+namespace {
+
+// How long an object may still read as untouched after its delete has succeeded.
+constexpr absl::Duration kDeleteLag = absl::Seconds(30);
+
+Verdict ByTables(const Job& job, const ObjectType& type, const absl::Status& failure) {
+  return Classify(FindRule(job.own_retries, failure) != nullptr ? job.own_retries : type.errors(),
+                  failure);
+}
+
+}  // namespace
+
+WriteLoop::WriteLoop(Job& job, ObjectType& type, Value object, Action action)
+    : job_(job),
+      type_(type),
+      object_(std::move(object)),
+      what_(std::array{"creating ", "updating ", "deleting "}.at(static_cast<size_t>(action)) +
+            type.Names(object_)[0]) {
+  AddLocks(type.Names(object_));
+  AddLocks(type.Locks(object_, action));
+}
+
+absl::Status WriteLoop::Queue() {
+  if (lease_) return absl::OkStatus();
+  const absl::Time start = job_.context.Now();
+  ASSIGN_OR_RETURN(lease_,
+                   job_.runtime.locks.Acquire(job_.context, {keys_.begin(), keys_.end()}, what_));
+  const absl::Duration waited = job_.context.Now() - start;
+  job_.context.Extend(waited);
+  if (history_.attempts == 1) history_.queued = waited;
+  return absl::OkStatus();
+}
+
+Verdict WriteLoop::Judge(const absl::Status& failure) {
+  if (const size_t before = keys_.size(); may_requeue_) {
+    AddLocks(type_.LocksAfter(object_, failure));
+    if (keys_.size() != before) Release();  // Adding a key while holding one could deadlock.
+  }
+  Verdict verdict = ByTables(job_, type_, failure);
+  const std::optional<ServiceError> error = ServiceError::Of(failure);
+  const bool from_the_service =
+      error && (error->source == ServiceError::Source::kOperation ||
+                (error->source == ServiceError::Source::kReply &&
+                 Classify({}, failure).kind == Verdict::Kind::kPermanent));
+  if (!from_the_service || FindRule(job_.own_retries, failure) != nullptr) return verdict;
+  return type_.Judge(job_, object_, failure, std::move(verdict));
+}
+
+absl::Status WriteLoop::Run(absl::FunctionRef<absl::Status()> attempt) {
+  history_ = {};
+  RETURN_IF_ERROR(Retry(
+      job_.context, what_,
+      [&] {
+        RETURN_IF_ERROR(Queue());
+        return attempt();
+      },
+      [&](const absl::Status& failure) { return Judge(failure); }, history_));
+  if (history_.spent_failing > absl::Minutes(1)) {
+    job_.diagnostics.Warning(
+        "The write had to be retried",
+        absl::StrCat("It took ", history_.attempts, " attempts over ",
+                     Readable(history_.spent_failing), " before ", what_,
+                     " went through. The last refusal was:\n", history_.last_reason));
+  }
+  return absl::OkStatus();
+}
+
+const std::string& WriteLoop::retry_token() {
+  if (retry_token_.empty()) retry_token_ = RandomUuid();
+  return retry_token_;
+}
+
+absl::Status WriteLoop::Perform(absl::FunctionRef<absl::StatusOr<Operation>(const Context&)> send) {
+  RETURN_IF_ERROR(job_.context.Check());
+  if (before_write) before_write();
+  const absl::StatusOr<Operation> operation = send(job_.context.WithGrace(kStopGraceForWriting));
+  const std::optional<ServiceError> error = ServiceError::Of(operation.status());
+  unsure_ = error ? error->MayHaveActed() : absl::IsResourceExhausted(operation.status());
+  if (after_write)
+    after_write(operation.ok() ? Outcome::kAccepted
+                : unsure_      ? Outcome::kUnsure
+                               : Outcome::kRefused);
+  RETURN_IF_ERROR(operation.status());
+
+  job_.notes.pending = *operation;
+  absl::Status ending =
+      PollOperation(job_.context, what_, *operation, [&] { return type_.Check(job_, *operation); });
+  if (ending.ok() || ServiceError::Of(ending)) {
+    job_.notes.pending = {};
+    ChangeRetryToken();
+  }
+  return ending;
+}
+
+absl::StatusOr<Json> WriteLoop::Watch(
+    const Value& object, absl::FunctionRef<absl::StatusOr<Progress>(const Json&)> check) {
+  absl::StatusOr<Json> body;
+  RETURN_IF_ERROR(Poll(job_.context, what_, [&]() -> absl::StatusOr<Progress> {
+    body = type_.Fetch(job_, object);
+    if (body.ok()) return check(*body);
+    if (ByTables(job_, type_, body.status()).kind == Verdict::Kind::kTransient)
+      return body.status();
+    return Progress::Done();  // The failure is the loop's to judge.
+  }));
+  return body;
+}
+
+absl::StatusOr<Json> WriteLoop::AwaitSettled(const Value& object) {
+  return Watch(object, [&](const Json& body) {
+    return Progress{body.is_null() || type_.StageOf(body) != azure::Stage::kRunning,
+                    "another operation is changing it"};
+  });
+}
+
+absl::StatusOr<Json> WriteLoop::AwaitPresent(
+    const Value& object, absl::FunctionRef<absl::StatusOr<Progress>(const Json&)> ready) {
+  return Watch(object, [&](const Json& body) -> absl::StatusOr<Progress> {
+    return body.is_null() ? Progress{.state = "it was written, but does not read back yet"}
+                          : ready(body);
+  });
+}
+
+absl::Status WriteLoop::Remove(const Value& object) {
+  if (unsure_) {
+    ASSIGN_OR_RETURN(const Json body, AwaitSettled(object));
+    if (body.is_null()) return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(type_.TryDelete(*this, object));
+  const absl::Time deleted = job_.context.Now();
+  ASSIGN_OR_RETURN(
+      const Json body, Watch(object, [&](const Json& seen) {
+        const bool untouched = type_.StageOf(seen) != azure::Stage::kRunning &&
+                               job_.context.Now() - deleted > kDeleteLag;
+        return Progress{seen.is_null() || untouched, "it was deleted, but still reads back"};
+      }));
+  if (body.is_null()) return absl::OkStatus();
+  return ServiceError{.source = ServiceError::Source::kGarbled,
+                      .message = "The delete was reported as done, but the object is still there."}
+      .ToStatus();
+}
+
+absl::Status RetryRead(Job& job, const ObjectType& type, const std::string& what,
+                       absl::FunctionRef<absl::Status()> read) {
+  RetryHistory history;
+  return Retry(
+      job.context, what, read,
+      [&](const absl::Status& failure) { return ByTables(job, type, failure); }, history);
+}
+
+}  // namespace steady
