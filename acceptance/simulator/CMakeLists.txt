@@ -1,0 +1,10 @@
+# Shares no code with the product, so that one mistake cannot be made on both sides at once.
+add_library(steady_simulator STATIC
+  aks.cc arm.cc azure_identity.cc backup.cc cloud.cc estate.cc gallery.cc kusto.cc message.cc nlb.cc
+  oci_identity.cc pki.cc server.cc world.cc)
+target_link_libraries(steady_simulator PUBLIC
+  absl::strings absl::time nlohmann_json::nlohmann_json OpenSSL::Crypto OpenSSL::SSL PkgConfig::httplib
+  Threads::Threads)
+
+add_executable(steady-simulator main.cc)
+target_link_libraries(steady-simulator PRIVATE steady_simulator absl::flags absl::flags_parse)

@@ -1,0 +1,87 @@
+#include "acceptance/simulator/server.h"
+
+#include <httplib.h>
+#include <poll.h>
+
+#include <atomic>
+#include <csignal>
+#include <stdexcept>
+#include <thread>
+
+namespace steady::sim {
+namespace {
+
+const Identity& ServerIdentity() {
+  static const Identity kIdentity = Identity::Make(NewEcKey(), "steady simulator");
+  return kIdentity;
+}
+
+}  // namespace
+
+struct Server::Parts {
+  void Relay(Cloud& cloud, const httplib::Request& in, httplib::Response& out) const {
+    Request request{in.method, in.target, {}, in.body, in.remote_port};
+    for (const auto& [name, value] : in.headers) request.headers[Lower(name)] = value;
+    Response response = cloud.Handle(request);
+    if (response.delivery != Response::Delivery::kWhole) {
+      pollfd client{SSL_get_fd(in.ssl), POLLIN, 0};
+      while (response.delivery == Response::Delivery::kStall && !stopping &&
+             poll(&client, 1, 50) == 0) {
+      }
+      shutdown(client.fd, SHUT_RDWR);
+    }
+    out.status = response.status;
+    out.body = std::move(response.body);
+    for (const auto& [name, value] : response.headers) out.set_header(name, value);
+  }
+
+  httplib::SSLServer http{ServerIdentity().certificate.get(), ServerIdentity().key.get()};
+  std::thread listener;
+  std::atomic<bool> stopping = false;
+};
+
+Server::Server(Cloud& cloud, int port) : parts_(std::make_unique<Parts>()) {
+  std::signal(SIGPIPE, SIG_IGN);
+  httplib::SSLServer& http = parts_->http;
+  const auto relay = [this, &cloud](const httplib::Request& in, httplib::Response& out) {
+    // Go asks for gzip, and compressing would count against the upstream providers in benchmarks.
+    const_cast<httplib::Request&>(in).headers.erase("Accept-Encoding");
+    parts_->Relay(cloud, in, out);
+  };
+  const std::string anything = R"([\s\S]*)";
+  http.Get(anything, relay).Put(anything, relay).Post(anything, relay).Delete(anything, relay);
+  http.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(20);
+  http.new_task_queue = [] {
+    return new httplib::ThreadPool(64);
+  };  // One for each open connection.
+  int listening = -1;
+  http.set_socket_options([&listening](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    listening = socket;
+  });
+  port = port == 0                              ? http.bind_to_any_port("127.0.0.1")
+         : http.bind_to_port("127.0.0.1", port) ? port
+                                                : -1;
+  if (port < 0) throw std::runtime_error("the simulator cannot listen on 127.0.0.1");
+  listen(listening,
+         SOMAXCONN);  // The library's backlog of 5 makes a burst of clients wait a second.
+  host_ = "127.0.0.1:" + std::to_string(port);
+  cloud.SetBaseUrl("https://" + host_);
+  parts_->listener = std::thread([&http] { http.listen_after_bind(); });
+  while (!http.is_running()) std::this_thread::yield();
+}
+
+Server::~Server() {
+  parts_->stopping = true;
+  parts_->http.stop();
+  parts_->listener.join();
+}
+
+void Server::Mount(const std::string& prefix, const std::string& folder) {
+  parts_->http.set_mount_point(prefix, folder);
+}
+
+std::string Server::CertificatePem() { return ServerIdentity().CertificatePem(); }
+
+}  // namespace steady::sim
