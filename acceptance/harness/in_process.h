@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+
+#include "acceptance/harness/kinds.h"
+#include "acceptance/harness/process.h"
+#include "base/fake_clock.h"
+#include "resources/catalog.h"
+
+namespace steady::test {
+
+// The provider and the simulator in one process on a fake clock, so that an hour takes
+// milliseconds.
+
+struct Machine {
+  explicit Machine(unsigned seed = 1);
+
+  // Runs `event` on a thread of its own after `delay`.
+  void After(absl::Duration delay, std::function<void()> event);
+
+  Folder home;
+  FakeClock clock;
+  sim::Cloud cloud;
+  Environment environment;
+  std::set<std::string> hosts;  // That any request was addressed to.
+};
+
+// Thrown through a killed provider's threads. It unwinds them as the kernel would: files close, and
+// no other code runs.
+struct Killed {};
+
+struct Outcome : Result {
+  Instance instance;
+  Plan plan;
+};
+
+// One run of the provider. Its calls stand in for the CLI's.
+class ProviderRun {
+ public:
+  // `settings` is the provider block, as JSON.
+  explicit ProviderRun(Machine& machine, const std::string& settings = "{}");
+  ~ProviderRun();
+
+  // Validates and plans. A null `config` is a delete.
+  Outcome Plan(const Kind& kind, const Instance& prior, const Value& config);
+  // Plans and applies. The caller splits a replacement into its two halves.
+  Outcome Apply(const Kind& kind, const Instance& prior, const Value& config);
+  // Through the stored form, as each run begins.
+  Outcome Refresh(const Kind& kind, const Instance& prior);
+  // The minimal configuration of object `index`, with the JSON merge patch `changes`.
+  Value Config(const Kind& kind, int index, const std::string& changes = "{}");
+  Outcome Create(const Kind& kind, int index = 0, const std::string& changes = "{}") {
+    return Apply(kind, {}, Config(kind, index, changes));
+  }
+
+  void Stop() { catalog_.Stop(); }
+  void Kill();
+
+ private:
+  class Surroundings;
+  Resource& ResourceOf(const Kind& kind);
+  Outcome Finish(Outcome outcome, const Diagnostics& diagnostics, absl::Time start);
+
+  Machine& machine_;
+  const std::unique_ptr<Surroundings> surroundings_;
+  Catalog catalog_;
+};
+
+}  // namespace steady::test

@@ -1,0 +1,205 @@
+#include "acceptance/harness/workspace.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+
+namespace steady::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+#ifdef __aarch64__
+constexpr char kPlatform[] = "linux_arm64";
+#else
+constexpr char kPlatform[] = "linux_amd64";
+#endif
+
+void Link(const std::string& target, const fs::path& link) {
+  fs::create_directories(link.parent_path());
+  fs::remove(link);
+  fs::create_symlink(target, link);
+}
+
+Strings Joined(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+std::string SourcePath(const std::string& relative) { return STEADY_SOURCE_DIR "/" + relative; }
+std::string ProviderBinary() { return STEADY_BINARY_DIR "/terraform-provider-steady"; }
+
+Workspace::Workspace(const sim::Server& server) : variables(sim::LoginVariables(server.host())) {
+  variables.insert(
+      {{"HOME", folder_.path()},
+       {"TF_HOME_OVERRIDE", folder_.path()},
+       {"PATH", folder_ / "bin"},
+       {"TMPDIR", folder_.path()},
+       {"CHECKPOINT_DISABLE", "1"},
+       {"TF_INPUT", "0"},
+       {"TF_CLI_CONFIG_FILE",
+        folder_.Write("cli.tfrc",
+                      absl::StrCat("provider_installation {\n  filesystem_mirror {\n    path = \"",
+                                   folder_ / "mirror", "\"\n  }\n}\n"))},
+       {"SSL_CERT_FILE", folder_.Write("ca.pem", sim::Server::CertificatePem())},
+       {"STEADY_DELETE_SETTLE_TIME", "0s"},
+       {"GO_AZURE_SDK_SKIP_POLLING_DELAY", "true"}});
+  UseBinary(ProviderBinary());
+  Load({"common.tf"});
+}
+
+void Workspace::UseBinary(const std::string& path) {
+  Link(path, folder_ / absl::StrCat("mirror/terraform.local/steady/steady/0.0.1/", kPlatform,
+                                    "/terraform-provider-steady_v0.0.1"));
+}
+
+std::string Workspace::UseCli(const std::string& name) {
+  cli_ = SourcePath(".tools/bin/" + name);
+  return fs::exists(cli_) ? "" : name;
+}
+
+std::string Workspace::RequireUpstream(const std::string& name, const std::string& version) {
+  const std::string package = absl::StrCat("terraform-provider-", name, "-", version);
+  const std::string release = absl::StrCat(name, "/", version, "/", kPlatform);
+  const std::string installed = SourcePath(
+      absl::StrCat(".tools/", package, "/plugins/registry.terraform.io/hashicorp/", release));
+  if (!fs::exists(installed)) return package;
+  for (const char* owner : {"hashicorp", "oracle"}) {
+    Link(installed, folder_ / absl::StrCat("mirror/registry.terraform.io/", owner, "/", release));
+  }
+  upstream_[name] = version;
+  initialised_ = false;
+  return "";
+}
+
+void Workspace::Write(const std::string& name, const std::string& text) {
+  files_[name] = text;
+  folder_.Write("work/" + name,
+                steady_ ? text : absl::StrReplaceAll(text, {{"provider = steady\n", "\n"}}));
+}
+
+void Workspace::Switch(bool steady) {
+  steady_ = steady;
+  for (const auto& [name, text] : Variables(files_)) {
+    if (absl::EndsWith(name, ".tf")) Write(name, text);
+  }
+}
+
+void Workspace::Load(const Strings& configs) {
+  for (const std::string& config : configs) {
+    const std::string path = SourcePath("acceptance/configs/" + config);
+    for (const std::string& file : fs::is_directory(path) ? Entries(path) : Strings{path}) {
+      const fs::path source = file;
+      Write(source.parent_path().filename().string() + "-" + source.filename().string(),
+            Slurp(file));
+    }
+  }
+}
+
+void Workspace::LoadFolder(const std::string& folder) {
+  own_requirements_ = true;
+  for (const auto& file : std::exchange(files_, {})) fs::remove(PathOf(file.first));
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(SourcePath(folder))) {
+    if (entry.path().extension() == ".tf")
+      Write(fs::relative(entry.path(), SourcePath(folder)), Slurp(entry.path()));
+  }
+}
+
+void Workspace::Declare(const Kind& kind, const std::string& arguments) {
+  Load({"minimal/" + kind.name + ".tf"});
+  Write(kind.name + "_override.tf",
+        absl::StrCat("resource \"", kind.type, "\" \"this\" {\n", arguments, "\n}\n"));
+}
+
+void Workspace::WriteSettings() {
+  std::string text =
+      "terraform {\n  required_providers {\n    steady = { source = "
+      "\"terraform.local/steady/steady\" }\n";
+  for (const auto& [name, version] : upstream_) {
+    absl::StrAppend(&text, name, " = { source = \"registry.terraform.io/hashicorp/", name,
+                    "\", version = \"", version, "\" }\n");
+  }
+  absl::StrAppend(
+      &text, "  }\n}\n",
+      upstream_.contains("azurerm") ? "provider \"azurerm\" {\n  features {}\n}\n" : "");
+  folder_.Write("work/requirements.tf", text);
+}
+
+std::unique_ptr<Process> Workspace::Start(Strings arguments) {
+  if (!std::exchange(initialised_, true)) {
+    if (!own_requirements_) WriteSettings();
+    if (arguments[0] != "init") {
+      EXPECT_TRUE(Run({"init", "-upgrade"}).Ok());
+    }
+  }
+  if (arguments[0] != "providers" && arguments[0] != "state" && arguments[0] != "workspace")
+    arguments.insert(arguments.begin() + 1, "-no-color");
+  return std::make_unique<Process>(Joined({cli_}, arguments), variables, PathOf(""));
+}
+
+Result Workspace::Apply(const Strings& options) {
+  return Run(Joined({"apply", "-auto-approve"}, options));
+}
+Result Workspace::Plan(const Strings& options) {
+  return Run(Joined({"plan", "-detailed-exitcode"}, options));
+}
+
+testing::AssertionResult Workspace::Converges(const Strings& phrases) {
+  const testing::AssertionResult applied = Apply().Ok(phrases);
+  return applied ? PlanIsEmpty() << "\n(in the plan after the apply)" : applied;
+}
+
+Strings Workspace::StateIds() const {
+  Strings ids;
+  const sim::Json state = sim::ParseObject(Slurp(PathOf("terraform.tfstate")));
+  for (const sim::Json& resource : sim::At(state, "/resources")) {
+    if (resource["type"] == "terraform_data") continue;
+    for (const sim::Json& instance : resource["instances"]) {
+      ids.push_back(sim::Text(instance, "/attributes/id") +
+                    (sim::Text(instance, "/status") == "tainted" ? " (tainted)" : ""));
+    }
+  }
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
+std::string Workspace::StateField(const std::string& pointer) const {
+  const sim::Json value = sim::At(sim::ParseObject(Slurp(PathOf("terraform.tfstate"))),
+                                  "/resources/0/instances/0/attributes" + pointer);
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+void CliTest::SetUp() { REQUIRE_TOOL(ws.UseCli(Cli())); }
+
+Strings CliTest::WriteSummary() {
+  Strings summary;
+  for (const sim::Exchange& write : cloud.Writes())
+    summary.push_back(write.request.method + " " + write.path.substr(write.path.rfind('/') + 1));
+  return summary;
+}
+
+int CliTest::Count(const std::string& method, const std::string& path) {
+  const std::vector<sim::Exchange> log = cloud.Log();
+  return static_cast<int>(std::count_if(log.begin(), log.end(), [&](const sim::Exchange& exchange) {
+    return exchange.request.method == method && absl::StrContains(exchange.path, path);
+  }));
+}
+
+bool CliTest::WritesOverlapped() {
+  const std::vector<sim::Exchange> writes = cloud.Writes();
+  return std::adjacent_find(writes.begin(), writes.end(),
+                            [](const sim::Exchange& a, const sim::Exchange& b) {
+                              return b.time < a.ends;
+                            }) != writes.end();
+}
+
+std::string NameOfCli(const testing::TestParamInfo<std::string>& info) {
+  return absl::StrReplaceAll(info.param, {{"-", "_"}, {".", "_"}});
+}
+
+}  // namespace steady::test

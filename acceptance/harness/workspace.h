@@ -1,0 +1,136 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "acceptance/harness/kinds.h"
+#include "acceptance/harness/process.h"
+#include "acceptance/simulator/server.h"
+
+namespace steady::test {
+
+// The CLIs, by their names in .tools/bin.
+inline constexpr char kTerraform[] = "terraform";
+inline constexpr char kTofu[] = "tofu";
+
+std::string SourcePath(const std::string& relative);
+std::string ProviderBinary();
+
+// A working directory in which a real CLI runs. It installs from mirrors only, and every endpoint
+// leads to one simulator. It runs init whenever that is needed.
+class Workspace {
+ public:
+  explicit Workspace(const sim::Server& server);
+
+  // The two setters return "", or the name of what is not installed.
+  std::string UseCli(const std::string& name);
+  // Also requires "azurerm" or "oci".
+  std::string RequireUpstream(const std::string& name, const std::string& version);
+  void UseBinary(const std::string& path);
+
+  // Copies files or folders of acceptance/configs, such as "minimal/pool.tf".
+  void Load(const Strings& configs);
+  // Copies a whole configuration from elsewhere in the source tree, in place of the usual files.
+  void LoadFolder(const std::string& folder);
+  void Write(const std::string& name, const std::string& text);
+  // Loads the minimal configuration, with `arguments` in place of or beside its own.
+  void Declare(const Kind& kind, const std::string& arguments = "");
+  // The body of the provider block.
+  void Configure(const std::string& body) {
+    Write("provider.tf", "provider \"steady\" {\n" + body + "\n}\n");
+  }
+  void Set(const std::string& variable, const std::string& value) {
+    variables["TF_VAR_" + variable] = value;
+  }
+  // Takes `provider = steady` out of every resource, or puts it back.
+  void HandToUpstream() { Switch(false); }
+  void HandToSteady() { Switch(true); }
+
+  std::unique_ptr<Process> Start(Strings arguments);
+  Result Run(Strings arguments) { return Start(std::move(arguments))->Wait(); }
+  std::unique_ptr<Process> StartApply() { return Start({"apply", "-auto-approve"}); }
+  Result Apply(const Strings& options = {});
+  Result Destroy() { return Apply({"-destroy"}); }
+  // Ends with 0 if empty, 1 on an error, and 2 with changes.
+  Result Plan(const Strings& options = {});
+  testing::AssertionResult PlanIsEmpty(const Strings& options = {}) {
+    return Plan(options).Ok({"No changes."});
+  }
+  // One apply, then an empty plan.
+  testing::AssertionResult Converges(const Strings& phrases = {});
+
+  // The IDs in state, sorted, each followed by " (tainted)" if it is.
+  Strings StateIds() const;
+  // An attribute of the first instance in state.
+  std::string StateField(const std::string& pointer) const;
+  std::string PathOf(const std::string& name) const { return folder_ / ("work/" + name); }
+  const Folder& home() const { return folder_; }
+
+  Variables variables;
+
+ private:
+  void WriteSettings();
+  void Switch(bool steady);
+
+  Folder folder_;
+  std::string cli_;
+  Variables upstream_;  // Versions by name.
+  Variables files_;
+  bool own_requirements_ = false;
+  bool steady_ = true;
+  bool initialised_ = false;
+};
+
+// A simulator, and a workspace that leads to it.
+class CliTest : public testing::Test {
+ protected:
+  void SetUp() override;
+  virtual std::string Cli() const { return kTerraform; }
+
+  void SetOperationTime(absl::Duration time) {
+    cloud.Tune([&](sim::Knobs& knobs) { knobs.operation_time = time; });
+  }
+  bool AwaitWrites(size_t count) {
+    return Eventually([&] { return cloud.Writes().size() >= count; });
+  }
+  // "METHOD name" for each write, in order.
+  Strings WriteSummary();
+  // How many requests have this method and this in their path.
+  int Count(const std::string& method, const std::string& path);
+  // Whether any two operations ran at the same time.
+  bool WritesOverlapped();
+
+  sim::Cloud cloud{absl::Now};
+  sim::Server server{cloud};
+  Workspace ws{server};
+};
+
+// The same test under each of several CLIs, or for each resource type.
+class EachCliTest : public CliTest, public testing::WithParamInterface<std::string> {
+ protected:
+  std::string Cli() const override { return GetParam(); }
+};
+
+class EachKindTest : public CliTest, public testing::WithParamInterface<Kind> {
+ protected:
+  const Kind& kind = GetParam();
+};
+
+std::string NameOfCli(const testing::TestParamInfo<std::string>& info);
+
+}  // namespace steady::test
+
+// Skips the test, and says why, if a setter of Workspace reports something missing.
+#define REQUIRE_TOOL(call)                                  \
+  if (const std::string missing = (call); !missing.empty()) \
+  GTEST_SKIP() << missing << " is not installed; scripts/test installs it with conda"
+
+#define FOR_EACH_KIND(suite)                                           \
+  INSTANTIATE_TEST_SUITE_P(Each, suite, testing::ValuesIn(AllKinds()), \
+                           testing::PrintToStringParamName())
+#define FOR_BOTH_CLIS(suite) \
+  INSTANTIATE_TEST_SUITE_P(Each, suite, testing::Values(kTerraform, kTofu), NameOfCli)
+#define FOR_ALL_CLIS(suite)                                                                      \
+  INSTANTIATE_TEST_SUITE_P(Each, suite,                                                          \
+                           testing::Values(kTerraform, kTofu, "terraform-1.5", "terraform-1.3"), \
+                           NameOfCli)
