@@ -1,0 +1,156 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and building. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$root/.tools
+version=$(<"$root/VERSION")
+readonly root tools version
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+platform() {
+  case $(uname -m) in
+    x86_64) echo linux_amd64 ;;
+    aarch64) echo linux_arm64 ;;
+    *) die "steady is built for Linux on x86-64 and Arm64" ;;
+  esac
+}
+
+# Installs those of the given Debian packages that are missing.
+need_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian; assuming that you have the equivalents of: $*"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_packages() {
+  need_packages ca-certificates g++ cmake ninja-build pkg-config ccache zip unzip jq openssl \
+    libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libabsl-dev \
+    libmsgpack-cxx-dev libcurl4-openssl-dev nlohmann-json3-dev libssl-dev libre2-dev libinih-dev \
+    libgtest-dev libgmock-dev librapidcheck-dev libcpp-httplib-dev libbrotli-dev zlib1g-dev "$@"
+}
+
+# conda_package NAME VERSION: puts it in .tools/NAME-VERSION. Fails if there is no conda to ask.
+conda_package() {
+  local prefix=$tools/$1-$2 conda
+  [[ ! -e $prefix/.complete ]] || return 0
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  say "Installing $1 $2 from conda-forge into .tools"
+  rm -rf "$prefix"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1=$2" >&2 ||
+    die "could not install $1 $2"
+  touch "$prefix/.complete"
+}
+
+no_cli() {
+  die "found neither terraform nor tofu, nor micromamba, mamba or conda to install one with.
+Put one of them on PATH: https://developer.hashicorp.com/terraform/install,
+https://opentofu.org/docs/intro/install/ or https://github.com/conda-forge/miniforge"
+}
+
+# Prints the path of a CLI: the user's own if there is one.
+any_cli() {
+  command -v terraform || command -v tofu ||
+    { conda_package terraform 1.15.5 && echo "$tools/terraform-1.15.5/bin/terraform"; } || no_cli
+}
+
+# link_cli NAME PROGRAM PACKAGE VERSION: makes .tools/bin/NAME that version if it can be had. If
+# not, the current CLIs fall back on any version on PATH.
+link_cli() {
+  local own
+  own=$(command -v "$2" || true)
+  if [[ -n $own && $(CHECKPOINT_DISABLE=1 "$own" version 2>/dev/null) == *" v$4"$'\n'* ]]; then
+    ln -sfn "$own" "$tools/bin/$1"
+  elif conda_package "$3" "$4"; then
+    ln -sfn "$tools/$3-$4/bin/$2" "$tools/bin/$1"
+  elif [[ -n $own && $1 == "$2" ]]; then
+    ln -sfn "$own" "$tools/bin/$1"
+  else
+    say "No $2 $4, and no conda to install it with: its tests will be skipped"
+  fi
+}
+
+# The CLIs and the upstream providers that the acceptance tests and the benchmark run.
+need_test_tools() {
+  mkdir -p "$tools/bin"
+  link_cli terraform terraform terraform 1.15.5
+  link_cli tofu tofu opentofu 1.11.5
+  link_cli terraform-1.5 terraform terraform 1.5.7
+  link_cli terraform-1.3 terraform terraform 1.3.9
+  [[ -e $tools/bin/terraform || -e $tools/bin/tofu ]] || no_cli
+  local provider
+  for provider in azurerm=4.74.0 azurerm=3.58.0 oci=8.3.0; do
+    conda_package "terraform-provider-${provider%=*}" "${provider#*=}" ||
+      say "No $provider, and no conda to install it with: its tests will be skipped"
+  done
+}
+
+# configure FOLDER [CMAKE OPTION...]. A folder that is already configured keeps its generator.
+configure() {
+  local folder=$1 generator=()
+  shift
+  [[ -e $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >/dev/null
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  say "Building ${*:-everything} (the first time takes some minutes)"
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" >"$folder/build.log" 2>&1 || {
+    grep -v '^\[' "$folder/build.log" >&2
+    die "the build failed"
+  }
+}
+
+# Prints the path of the newest provider binary: the release, unless the plain build is newer
+# than it by a change to the sources.
+provider_binary() {
+  local release=$root/build/release/terraform-provider-steady plain=$root/build/terraform-provider-steady
+  if [[ -x $release ]]; then
+    build "$root/build" self-contained
+    echo "$release"
+  elif [[ -x $plain ]]; then
+    echo "$plain"
+  else
+    need_build_packages
+    configure "$root/build"
+    build "$root/build" terraform-provider-steady
+    echo "$plain"
+  fi
+}
+
+# pack BINARY FOLDER: writes the registry's zip of a binary into FOLDER, and prints its path. The
+# same binary always gives the same zip.
+pack() {
+  local number stage zip
+  number=$("$1" --version | cut -d ' ' -f 2)
+  zip=$(realpath "$2")/terraform-provider-steady_${number}_$(platform).zip
+  stage=$(mktemp -d)
+  install -m 755 "$1" "$stage/terraform-provider-steady_v$number"
+  install -m 644 "$root/LICENSE" "$stage/LICENSE.txt"
+  local notices=${1%/*}/THIRD-PARTY-LICENSES.txt
+  [[ ! -e $notices ]] || install -m 644 "$notices" "$stage"
+  touch -d 2000-01-01 "$stage"/*
+  rm -f "$zip"
+  (cd "$stage" && zip -q -X "$zip" ./*)
+  rm -rf "$stage"
+  echo "$zip"
+}
