@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "absl/time/clock.h"
 #include "acceptance/harness/kinds.h"
 #include "acceptance/harness/process.h"
 #include "acceptance/simulator/server.h"
