@@ -14,14 +14,14 @@ class Lifecycle : public CliTest,
   void ForgetState() { std::remove(ws.PathOf("terraform.tfstate").c_str()); }
 
   // Applies the full configuration, forgets the state, and writes an import block for each object.
-  void ApplyFullAndForget(const std::string& more_arguments) {
+  void ApplyFullAndForget() {
     ws.Load({"full/" + kind.name + ".tf"});
     ASSERT_TRUE(ws.Apply().Ok());
     std::string blocks;
     for (const std::string& id : ws.StateIds()) {
       const std::string label = kind.name == "pool" ? id.substr(id.rfind('/') + 1) : "full";
       absl::StrAppend(&blocks, "import {\n to = ", kind.type, ".", label, "\n id = \"", id, "\"\n",
-                      more_arguments, "\n}\n");
+                      " provider = steady\n}\n");
     }
     ws.Write("imports.tf", blocks);
     ForgetState();
@@ -75,7 +75,7 @@ TEST_P(Lifecycle, EveryAttributeSurvivesCreateAndUpdate) {
 }
 
 TEST_P(Lifecycle, EveryAttributeSurvivesImport) {
-  ApplyFullAndForget("");
+  ApplyFullAndForget();
   // The temporary name is the one argument that no service holds.
   if (kind.name == "pool")
     ws.Write("override.tf",
@@ -85,7 +85,7 @@ TEST_P(Lifecycle, EveryAttributeSurvivesImport) {
 }
 
 TEST_P(Lifecycle, AGeneratedConfigurationPlansEmpty) {
-  ApplyFullAndForget("provider = steady");
+  ApplyFullAndForget();
   ws.Write("full-" + kind.name + ".tf", "");
   EXPECT_TRUE(ws.Run({"plan", "-generate-config-out=generated.tf"})
                   .Ok({"to import, 0 to add, 0 to change, 0 to destroy"}));

@@ -17,4 +17,7 @@ function(steady_test name)
   target_link_libraries(${name} PRIVATE ${ARG_LINKS} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 600)
+  if(ARG_LABEL MATCHES "unit|contended")
+    set_property(GLOBAL APPEND PROPERTY STEADY_SANITIZED_TESTS ${name})
+  endif()
 endfunction()

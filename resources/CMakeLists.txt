@@ -5,7 +5,7 @@ steady_library(steady_resources
           azure/kusto_endpoint.cc azure/shared_image.cc azure/shared_image_version.cc
           azure/node_pool/node_pool.cc azure/node_pool/pool_body.cc azure/node_pool/rotation.cc
           azure/node_pool/rules.cc azure/node_pool/schema.cc azure/node_pool/snapshot_check.cc
-          azure/node_pool/vm_size.cc
+          azure/node_pool/blocks.cc azure/node_pool/vm_size.cc
           oci/backend.cc oci/backend_id.cc
   LINKS steady_framework steady_transport)
 

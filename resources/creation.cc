@@ -160,8 +160,8 @@ class Creation {
             " exists, and this resource did not create it. steady has not touched it.\n\n"
             "To manage it here, add this block, with the address that follows \"with\" above, and "
             "apply again:\n\n"
-            "  import {\n    to = ",
-            type_.root().name, ".NAME\n    id = ", id.ToString(),
+            "  import {\n    provider = steady\n    to       = ",
+type_.root().name, ".NAME\n    id       = ", id.ToString(),
             "\n  }\n\n"
             "If it is in this state under another address, use a `moved` block instead. Under "
             "create_before_destroy, a replacement needs a new name."));

@@ -1,12 +1,12 @@
 resource "azurerm_data_protection_backup_instance_kubernetes_cluster" "this" {
   provider = steady
-  for_each = { for pair in setproduct(range(1, var.vaults + 1), range(var.n)) : join("-", pair) => pair[0] }
+  for_each = { for pair in setproduct(range(var.vaults), range(var.n)) : join("-", pair) => pair[0] == 0 ? "" : "-${pair[0]}" }
 
   name                         = "item${each.key}"
   location                     = "westeurope"
-  vault_id                     = "${local.vault}-${each.value}"
-  backup_policy_id             = "${local.vault}-${each.value}/backupPolicies/daily"
-  kubernetes_cluster_id        = "${local.cluster}-${each.value}"
+  vault_id                     = "${local.vault}${each.value}"
+  backup_policy_id             = "${local.vault}${each.value}/backupPolicies/daily"
+  kubernetes_cluster_id        = "${local.cluster}${each.value}"
   snapshot_resource_group_name = "example-rg"
 }
 

@@ -37,6 +37,10 @@ const Kind& KindNamed(const std::string& name);
 
 inline std::ostream& operator<<(std::ostream& out, const Kind& kind) { return out << kind.name; }
 
+#define FOR_EACH_KIND(suite)                                           \
+  INSTANTIATE_TEST_SUITE_P(Each, suite, testing::ValuesIn(AllKinds()), \
+                           testing::PrintToStringParamName())
+
 // Faults.
 sim::Response ErrorReply(int status, const std::string& code,
                          const std::string& message = "Injected.");

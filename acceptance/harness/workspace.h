@@ -126,9 +126,6 @@ std::string NameOfCli(const testing::TestParamInfo<std::string>& info);
   if (const std::string missing = (call); !missing.empty()) \
   GTEST_SKIP() << missing << " is not installed; scripts/test installs it with conda"
 
-#define FOR_EACH_KIND(suite)                                           \
-  INSTANTIATE_TEST_SUITE_P(Each, suite, testing::ValuesIn(AllKinds()), \
-                           testing::PrintToStringParamName())
 #define FOR_BOTH_CLIS(suite) \
   INSTANTIATE_TEST_SUITE_P(Each, suite, testing::Values(kTerraform, kTofu), NameOfCli)
 #define FOR_ALL_CLIS(suite)                                                                      \

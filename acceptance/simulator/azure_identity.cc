@@ -91,8 +91,7 @@ std::string IssueAssertion(World& world) {
 std::optional<Response> ServeAzureIdentity(World& world, const Request& request) {
   const std::string path = request.Path();
   if (path == "/metadata/endpoints") {
-    return Reply(
-        200, {{"name", "AzureCloud"},
+    const Json cloud = {{"name", "AzureCloud"},
               {"resourceManager", world.base_url + "/"},
               {"microsoftGraphResourceId", world.base_url + "/"},
               {"authentication",
@@ -100,7 +99,9 @@ std::optional<Response> ServeAzureIdentity(World& world, const Request& request)
                 {"audiences", Json::array({world.base_url + "/"})},
                 {"identityProvider", "AAD"},
                 {"tenant", "common"}}},
-              {"suffixes", {{"keyVaultDns", "vault.invalid"}, {"storage", "storage.invalid"}}}});
+              {"suffixes", {{"keyVaultDns", "vault.invalid"}, {"storage", "storage.invalid"}}}};
+    // Older API versions, which azurerm 3 also asks, list all clouds.
+    return Reply(200, request.Query("api-version") < "2022" ? Json::array({cloud}) : cloud);
   }
   if (absl::EndsWith(path, "/oauth2/v2.0/token")) return TokenEndpoint(world, request);
   if (path == "/github/token" || path == "/devops/token")

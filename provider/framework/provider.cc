@@ -17,7 +17,7 @@ Resource* Provider::Find(const std::string& type, Diagnostics& diagnostics) cons
 
 void ValidateResource(const Resource& resource, const Value& config, Diagnostics& diagnostics) {
   ValidateConfig(resource.schema().root, config, diagnostics);
-  if (config["id"].IsSet()) {
+  if (!config["id"].is_null()) {
     diagnostics.Error("Invalid id", "`id` cannot be set. Use an `import` block.", {"id"});
   }
   if (!diagnostics.HasError()) resource.Validate(config, diagnostics);

@@ -114,7 +114,9 @@ Schema VersionSchema() {
           Tags("tags"),
           Block("target_region",
                 {
-                    Region("name", "name").Describe("The region."),
+                    Region("name", "name")
+  .Writes([](const Value& region, Json& body) { body["name"] = region["name"].string(); })
+  .Describe("The region."),
                     Integer("regional_replica_count")
                         .Required()
                         .ZeroIsAValue()

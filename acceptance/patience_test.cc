@@ -1,0 +1,136 @@
+// Waits of minutes and hours, on the fake clock.
+#include "absl/strings/match.h"
+#include "acceptance/harness/in_process.h"
+
+namespace steady::test {
+namespace {
+
+class Patience : public testing::Test {
+ protected:
+  static testing::AssertionResult Took(const Outcome& outcome, absl::Duration least,
+                                       absl::Duration most) {
+    if (least <= outcome.elapsed && outcome.elapsed <= most) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "it took " << outcome.elapsed;
+  }
+
+  Machine machine;
+  sim::Cloud& cloud = machine.cloud;
+  ProviderRun run{machine};
+  const Kind& backup = KindNamed("backup");
+  const Kind& image = KindNamed("image");
+};
+
+TEST_F(Patience, ANewRoleIsWaitedForWhereverItsLackShows) {
+  for (const bool in_protection : {false, true}) {
+    cloud.Tune([&](sim::Knobs& knobs) {
+      knobs.roles_work_at = machine.clock.Now() + absl::Minutes(6);
+      knobs.roles_fail_protection = in_protection;
+    });
+    EXPECT_TRUE(run.Create(backup, in_protection ? 1 : 0)
+                    .Ok({"had to be retried", "UserErrorMissingRequiredPermissions"}));
+  }
+}
+
+TEST_F(Patience, AMissingRoleFailsAfterTheWindowWithItsAdvice) {
+  cloud.Tune([](sim::Knobs& knobs) { knobs.roles_work_at = absl::InfiniteFuture(); });
+  const Outcome outcome = run.Create(backup);
+  EXPECT_TRUE(outcome.Failed({"Grant the vault's identity its roles", "can take minutes"}));
+  EXPECT_TRUE(Took(outcome, absl::Minutes(10), absl::Minutes(11)));
+}
+
+TEST_F(Patience, AnEmpty406HasAWindowUnlessAnInstanceIsSeenChanging) {
+  cloud.Tune([](sim::Knobs& knobs) { knobs.busy_vault_status = 406; });
+  cloud.Outside("PUT", backup.Id(9), backup.rival_body, absl::Minutes(20));
+  EXPECT_TRUE(run.Create(backup).Ok());
+  cloud.Occupy(backup.parent, absl::Hours(2));
+  const Outcome outcome = run.Create(backup, 1);
+  EXPECT_TRUE(outcome.Failed({"HTTP 406", "none was seen changing"}));
+  EXPECT_TRUE(Took(outcome, absl::Minutes(10), absl::Minutes(11)));
+}
+
+TEST_F(Patience, AGalleryThatReadsAsPresentIsAwaitedUntilTheTimeout) {
+  image.Obstruct(cloud, absl::Hours(2));
+  const Outcome outcome = run.Create(image);
+  EXPECT_TRUE(outcome.Failed({"ParentResourceNotFound", "`timeouts` block"}));
+  EXPECT_TRUE(Took(outcome, absl::Minutes(30), absl::Minutes(31)));
+}
+
+TEST_F(Patience, AnAbsentParentIsNamedAfterAShortWindow) {
+  const Outcome outcome = run.Create(image, 0, R"({"gallery_name":"typo"})");
+  EXPECT_TRUE(outcome.Failed({"no gallery \"typo\" in resource group \"example-rg\"",
+                              std::string("of subscription ") + sim::kSubscription}));
+  EXPECT_TRUE(Took(outcome, absl::Seconds(30), absl::Seconds(35)));
+  EXPECT_TRUE(run.Create(KindNamed("version"), 0, R"({"image_name":"typo"})")
+                  .Failed({"no image \"example_gallery/typo\""}));
+}
+
+TEST_F(Patience, AGalleryDeleteSettlesForNinetySeconds) {
+  const Outcome outcome = run.Apply(image, run.Create(image).instance, {});
+  EXPECT_TRUE(outcome.Ok());
+  EXPECT_TRUE(Took(outcome, absl::Seconds(90), absl::Seconds(92)));
+}
+
+TEST_F(Patience, APoolStaysWithinTheLimitOnPuts) {
+  const Kind& pool = KindNamed("pool");
+  pool.Obstruct(cloud, absl::Minutes(55));
+  EXPECT_TRUE(run.Create(pool).Ok());
+  for (const std::string& refusal : cloud.Refusals()) EXPECT_EQ(refusal, "OperationNotAllowed");
+}
+
+TEST_F(Patience, QueueingDoesNotUseUpTheTimeout) {
+  cloud.Tune([](sim::Knobs& knobs) { knobs.operation_time = absl::Minutes(20); });
+  for (int index = 0; index < 10; ++index)
+    machine.clock.Spawn([this, index] { EXPECT_TRUE(run.Create(backup, index).Ok()); });
+  machine.clock.Join();
+  EXPECT_EQ(cloud.Refusals(), Strings());
+}
+
+class PatienceOfEach : public Patience, public testing::WithParamInterface<Kind> {
+ protected:
+  const Kind& kind = GetParam();
+};
+FOR_EACH_KIND(PatienceOfEach);
+
+TEST_P(PatienceOfEach, AThreeMinuteOperationTakesAtMost75PollsAndOneToken) {
+  cloud.Tune([](sim::Knobs& knobs) { knobs.operation_time = absl::Minutes(3); });
+  ASSERT_TRUE(run.Create(kind).Ok());
+  int polls = 0;
+  int tokens = 0;
+  for (const sim::Exchange& exchange : cloud.Log()) {
+    polls += absl::StrContains(exchange.path, kind.is_oci() ? "/workRequests/" : "/locations/");
+    tokens += absl::EndsWith(exchange.path, "/token");
+  }
+  EXPECT_LE(polls, 75);
+  EXPECT_EQ(tokens, kind.is_oci() ? 0 : 1);
+}
+
+TEST_P(PatienceOfEach, ARefreshIsOneGetOrTwoForAPoolThatCanRotate) {
+  const Instance plain = run.Create(kind).instance;
+  const Instance rotating = run.Create(kind, 1, R"({"temporary_name_for_rotation":"t"})").instance;
+  cloud.ClearLog();
+  EXPECT_TRUE(run.Refresh(kind, plain).Ok());
+  EXPECT_EQ(cloud.Log().size(), 1);
+  EXPECT_TRUE(run.Refresh(kind, rotating).Ok());
+  EXPECT_EQ(cloud.Log().size(), kind.name == "pool" ? 3 : 2);
+}
+
+TEST_P(PatienceOfEach, AStopReturnsWithinTwoSecondsEvenFromAStalledWrite) {
+  cloud.Inject({kind.create_method(), kind.collection, sim::Fault::Kind::kLateReply,
+                {.delivery = sim::Response::Delivery::kStall}});
+  machine.After(absl::Seconds(5), [this] { run.Stop(); });
+  const Outcome outcome = run.Create(kind);
+  EXPECT_TRUE(outcome.Ok({"The create was interrupted"}));
+  EXPECT_TRUE(Took(outcome, absl::Seconds(5), absl::Seconds(7)));
+}
+
+TEST_P(PatienceOfEach, AStalledConnectionIsRiddenOut) {
+  cloud.Inject({kind.create_method(),
+                kind.collection,
+                {},
+                {.delivery = sim::Response::Delivery::kStall}});
+  EXPECT_TRUE(run.Create(kind).Ok());
+  EXPECT_EQ(kind.Existing(cloud).size(), 1);
+}
+
+}  // namespace
+}  // namespace steady::test

@@ -1,0 +1,71 @@
+#include "acceptance/simulation/hazards.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+
+namespace steady::test {
+namespace {
+
+using Delivery = sim::Response::Delivery;
+
+std::string AnyWrite(Dice& dice, const Kind& kind) {
+  return std::array{kind.create_method(), kind.create_method(), "PUT", "DELETE"}.at(dice.Below(4));
+}
+
+std::string Inject(Dice& dice, Machine& machine, sim::Fault fault, const std::string& what) {
+  fault.skip = dice.Below(fault.method == "GET" ? 30 : 3);
+  machine.cloud.Inject(fault);
+  return absl::StrCat(what, " for ", fault.method, " number ", fault.skip + 1, " of ", fault.path);
+}
+
+}  // namespace
+
+void ChooseKnobs(Dice& dice, sim::Knobs& knobs) {
+  knobs.operation_time = absl::Milliseconds(200) + dice.UpTo(absl::Seconds(3));
+  knobs.operation_spread = 0.5;
+  knobs.retry_after_seconds = dice.Below(3);
+  knobs.page_size = 1 + dice.Below(4);
+  knobs.busy_vault_status = dice.OneIn(2) ? 406 : 409;
+  knobs.protection_time = dice.UpTo(absl::Seconds(2));
+  knobs.kusto_leaves_failed_endpoint = dice.OneIn(2);
+  knobs.reads_lag_too = dice.OneIn(2);
+  knobs.one_pool_at_a_time = dice.OneIn(2);
+  knobs.backend_naming = static_cast<sim::Knobs::Naming>(dice.Below(3));
+}
+
+std::string AddPassingTrouble(Dice& dice, Machine& machine, const Kind& kind) {
+  if (dice.OneIn(3)) {
+    const absl::Duration delay = dice.UpTo(absl::Seconds(4));
+    const absl::Duration length = dice.UpTo(absl::Seconds(dice.OneIn(5) ? 120 : 8));
+    machine.After(delay, [&machine, &kind, length] { kind.Obstruct(machine.cloud, length); });
+    return absl::StrCat(kind.name, " is obstructed after ", absl::FormatDuration(delay), " for ",
+                        absl::FormatDuration(length));
+  }
+  const std::array<std::pair<const char*, sim::Response>, 6> replies = {{
+      {"a reset", {.delivery = Delivery::kReset}},
+      {"a stall", {.delivery = Delivery::kStall}},
+      {"500", ErrorReply(500, "InternalError")},
+      {"a proxy's 502", {502, {}, "<html>Bad gateway</html>"}},
+      {"429", ErrorReply(429, "Throttled")},
+      {"429 with Retry-After", {429, {{"retry-after", "7"}}}},
+  }};
+  const int which = dice.Below(replies.size());
+  sim::Fault fault{.reply = replies.at(which).second, .times = 1 + dice.Below(2)};
+  const bool read = dice.OneIn(3);
+  fault.method = read ? "GET" : AnyWrite(dice, kind);
+  fault.path = !read ? kind.collection : kind.is_oci() ? "/20200501/" : "/subscriptions/";
+  const bool late = which < 4 && dice.OneIn(2);
+  if (late) fault.kind = sim::Fault::Kind::kLateReply;
+  return Inject(dice, machine, fault,
+                absl::StrCat(replies.at(which).first, late ? " after taking effect" : ""));
+}
+
+std::string AddPermanentTrouble(Dice& dice, Machine& machine, const Kind& kind) {
+  const std::string method = AnyWrite(dice, kind);
+  if (dice.OneIn(2))
+    return Inject(dice, machine, FailedOperation(method, kind.collection, "Broken"), "a failure");
+  return Inject(dice, machine, {method, kind.collection, {}, ErrorReply(403, "No")}, "403");
+}
+
+}  // namespace steady::test

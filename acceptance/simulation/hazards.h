@@ -1,0 +1,30 @@
+#pragma once
+
+#include <random>
+
+#include "acceptance/harness/in_process.h"
+
+namespace steady::test {
+
+// The same numbers for a seed under every standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : random_(seed) {}
+  int Below(size_t bound) { return static_cast<int>(random_() % bound); }
+  bool OneIn(size_t n) { return Below(n) == 0; }
+  absl::Duration UpTo(absl::Duration most) { return most * Below(1000) / 1000; }
+
+ private:
+  std::mt19937 random_;
+};
+
+// Picks among the behaviours that the services may have.
+void ChooseKnobs(Dice& dice, sim::Knobs& knobs);
+
+// Arranges one trouble for `kind` that passes by itself, and says which.
+std::string AddPassingTrouble(Dice& dice, Machine& machine, const Kind& kind);
+
+// The same for one that no retry cures.
+std::string AddPermanentTrouble(Dice& dice, Machine& machine, const Kind& kind);
+
+}  // namespace steady::test

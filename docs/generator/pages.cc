@@ -1,0 +1,127 @@
+#include "docs/generator/pages.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "resources/catalog.h"
+
+namespace steady {
+namespace {
+
+std::string Heading(const std::string& title) {
+  return absl::StrCat("---\npage_title: \"", title, "\"\n---\n",
+                      "<!-- Generated from the declarations: cmake --build build --target docs -->",
+                      "\n\n# ", title, "\n");
+}
+
+std::string Row(std::vector<std::string> cells) {
+  for (std::string& cell : cells) absl::StrReplaceAll({{"|", "\\|"}}, &cell);
+  return absl::StrCat("| ", absl::StrJoin(cells, " | "), " |\n");
+}
+
+std::string TypeOf(const Attribute& attribute) {
+  switch (attribute.kind) {
+    case Kind::kString:
+      return "string";
+    case Kind::kInteger:
+    case Kind::kFloat:
+      return "number";
+    case Kind::kBool:
+      return "bool";
+    case Kind::kStringList:
+      return "list of strings";
+    case Kind::kStringSet:
+      return "set of strings";
+    case Kind::kStringMap:
+      return "map of strings";
+    default:
+      return attribute.kind == Kind::kBlockList && attribute.max_items != 1 ? "blocks" : "block";
+  }
+}
+
+std::string WhenOmitted(const Attribute& attribute) {
+  if (attribute.presence == Presence::kRequired || attribute.min_items > 0) return "required";
+  if (attribute.presence == Presence::kReadOnly) return "read-only";
+  if (attribute.presence == Presence::kServerChosen) return "kept; at first the service's choice";
+  std::string fallback =
+      attribute.default_value.is_null() ? "" : "`" + attribute.default_value.ToString() + "`";
+  if (attribute.presence != Presence::kSticky) return fallback;
+  return fallback.empty() ? "kept" : "kept; at first " + fallback;
+}
+
+std::string Meaning(const Attribute& attribute) {
+  if (!attribute.deprecation.empty()) return "Deprecated. " + attribute.deprecation;
+  std::string text = attribute.description;
+  for (const Check& check : attribute.checks) {
+    const bool each = attribute.kind == Kind::kStringList || attribute.kind == Kind::kStringSet;
+    absl::StrAppend(&text, each ? " Each must be " : " Must be ", check.expectation, ".");
+  }
+  if (attribute.sensitive) text += " Sensitive.";
+  if (attribute.replaces) text += " **A change replaces the object.**";
+  if (attribute.disruptive) text += " **A change rotates the pool.**";
+  return text;
+}
+
+// A table of the block's members, then a section for each block among them.
+std::string Members(const Attribute& block, const std::string& prefix) {
+  std::string table = "\n| Name | Type | If omitted | Meaning |\n|---|---|---|---|\n";
+  std::string nested;
+  for (const Attribute& child : block.children) {
+    const std::string omitted = prefix.empty() && child.name == "id" ? "read-only" : WhenOmitted(child);
+    table += Row({"`" + child.name + "`", TypeOf(child), omitted, Meaning(child)});
+    if (child.is_block()) {
+      absl::StrAppend(&nested, "\n## `", prefix, child.name, "`\n",
+                      Members(child, prefix + child.name + "."));
+    }
+  }
+  return table + nested;
+}
+
+std::string Rules(const ErrorTable& rules) {
+  std::string table = "\n| Error | steady | Meaning |\n|---|---|---|\n";
+  for (const ErrorRule& rule : rules) {
+    std::vector<std::string> conditions;
+    if (rule.status != 0) conditions.push_back(absl::StrCat("HTTP ", rule.status));
+    if (!rule.code.empty()) conditions.push_back("`" + rule.code + "`");
+    if (!rule.message_regex.empty()) conditions.push_back("message `" + rule.message_regex + "`");
+    std::string action = "fails at once";
+    if (rule.verdict.kind == Verdict::Kind::kTransient) action = "retries until the timeout";
+    if (rule.verdict.kind == Verdict::Kind::kAmbiguous)
+      action = "retries for " + absl::FormatDuration(rule.verdict.window);
+    table += Row({absl::StrJoin(conditions, ", "), action, rule.meaning});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> GeneratedPages() {
+  std::map<std::string, std::string> pages;
+  std::vector<std::string> names;
+  std::string errors = absl::StrCat(
+      Heading("Retried errors"),
+      "\nA code matches at any depth of a reply or of a failed operation, and the first row that\n"
+      "matches counts. An error that is not listed fails at once, unless you add a `retry` block.\n"
+      "\n## Every type\n",
+      Rules(CommonErrors()),
+      "\nA lost connection and any 5xx but 501 are retried until the timeout too. A reply that is\n"
+      "not JSON, and a login host that does not answer, are retried for one minute.\n");
+  for (const std::unique_ptr<ObjectType>& type : AllTypes()) {
+    const Attribute& root = type->root();
+    names.push_back(root.name);
+    pages["resources/" + root.name + ".md"] = absl::StrCat(
+        Heading(root.name), "\n", root.description,
+        "\n\nAdd `provider = steady` to the block. The schema version is ", type->schema().version,
+        ", as upstream's. See also the [retried errors](../guides/retried-errors.md#", root.name,
+        ").\n", Members(root, ""));
+    absl::StrAppend(&errors, "\n## ", root.name, "\n", Rules(type->errors()));
+  }
+  pages["guides/retried-errors.md"] = errors;
+  pages["guides/provider-arguments.md"] =
+      absl::StrCat(Heading("Provider arguments"),
+                   "\nAll are optional. An argument takes precedence over its variables.\n",
+                   Members(SettingsSchema(names), ""));
+  return pages;
+}
+
+}  // namespace steady
