@@ -183,9 +183,9 @@ TEST_F(AzureLogin, WithNoCredentialsTheErrorShowsWhatToAddAndOciStillWorks) {
 
 TEST_F(AzureLogin, EverySecretIsMarkedSensitive) {
   ws.variables.erase("TF_LOG");
-  const sim::Json blocks = sim::At(
-      sim::ParseObject(ws.Run({"providers", "schema", "-json"}).output),
-      "/provider_schemas/terraform.local~1steady~1steady/provider/block/block_types");
+  const sim::Json blocks =
+      sim::At(sim::ParseObject(ws.Run({"providers", "schema", "-json"}).output),
+              "/provider_schemas/terraform.local~1steady~1steady/provider/block/block_types");
   Strings sensitive;
   for (const sim::Json& block : blocks) {
     for (const auto& attribute : block["block"]["attributes"].items()) {

@@ -57,6 +57,18 @@ TEST_F(Backends, TheDuplicateConflictIsNotRetried) {
   EXPECT_TRUE(ws.Apply().Failed({"Duplicate backend", "Made 1 attempt"}));
 }
 
+TEST_F(Backends, AReplacementThatWasNotSavedIsPickedUpUnderItsNewName) {
+  ws.Declare(kind);
+  ASSERT_TRUE(ws.Apply().Ok());
+  const std::string old_state = Slurp(ws.PathOf("terraform.tfstate"));
+  ws.Declare(kind, "name = \"renamed\"");
+  ASSERT_TRUE(ws.Apply().Ok());
+  ws.Write("terraform.tfstate", old_state);
+  cloud.ClearLog();
+  EXPECT_TRUE(ws.Converges({"1 added"}));
+  EXPECT_EQ(WriteSummary(), Strings());
+}
+
 TEST_F(Backends, AFailedWorkRequestShowsItsErrorsAndRequestId) {
   ws.Declare(kind);
   cloud.Inject(FailedOperation("POST", "/backends", "BAD_INPUT", "The instance has no VNIC."));
@@ -85,10 +97,11 @@ TEST_F(Backends, AUserStuckAfterThe404PastesTheImportBlocksAndLosesNoBackend) {
   ws.Write("main.tf", absl::StrReplaceAll(Slurp(fixture + ".tf"),
                                           {{"\"k3s\" {\n", "\"k3s\" {\nprovider = steady\n"}}));
   for (const char* n : {"0", "1"}) {
-    ASSERT_EQ(cloud.Outside("POST", kind.collection,
-                            absl::StrCat(R"({"port":6443,"targetId":"ocid1.instance.oc1.eu-zurich-1)",
-                                         ".exampleinstance000", n, "\"}")),
-              204);
+    ASSERT_EQ(
+        cloud.Outside("POST", kind.collection,
+                      absl::StrCat(R"({"port":6443,"targetId":"ocid1.instance.oc1.eu-zurich-1)",
+                                   ".exampleinstance000", n, "\"}")),
+        204);
   }
   const Result refused = ws.Apply();
   ASSERT_TRUE(refused.Failed({"already exists"}));

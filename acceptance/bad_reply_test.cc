@@ -88,7 +88,8 @@ TEST_F(Guards, AHugeOrDeepReplyIsAQuickError) {
   ws.Declare(image);
   cloud.Inject({"GET", "item0", {}, {.body = std::string(size_t{33} << 20, ' ')}});
   EXPECT_TRUE(ws.Apply().Failed({"larger than 32 MiB", "Made 1 attempt"}));
-  cloud.Inject({"GET", "item0", {}, {.body = std::string(500'000, '[') + std::string(500'000, ']')}});
+  cloud.Inject(
+      {"GET", "item0", {}, {.body = std::string(500'000, '[') + std::string(500'000, ']')}});
   EXPECT_TRUE(ws.Apply().Failed({"100", "Made 1 attempt"}));
 }
 

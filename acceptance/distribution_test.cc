@@ -78,10 +78,9 @@ TEST_P(Distribution, ASecondVersionIsAddedBesideTheFirst) {
   ASSERT_TRUE(RunTool({SourcePath("scripts/mirror"), "tree", next}, out.path()).Ok());
   UseNetworkMirror();
   EXPECT_TRUE(ws.Run({"init"}).Ok({"v99.0.0"}));
-  ws.Write("override.tf",
-           absl::StrCat("terraform {\n required_providers {\n steady = { source = "
-                        "\"terraform.local/steady/steady\", version = \"",
-                        Version(), "\" }\n}\n}\n"));
+  ws.Write("override.tf", absl::StrCat("terraform {\n required_providers {\n steady = { source = "
+                                       "\"terraform.local/steady/steady\", version = \"",
+                                       Version(), "\" }\n}\n}\n"));
   EXPECT_TRUE(ws.Run({"init", "-upgrade"}).Ok({"v" + Version()}));
   EXPECT_TRUE(ws.Run({"validate"}).Ok());
 }

@@ -60,7 +60,8 @@ TEST_P(Interruption, AnInterruptedCreateIsNotTornDown) {
 TEST_P(Interruption, ASignalEndsABackOff) {
   ws.Declare(kind);
   cloud.Inject({kind.create_method(), kind.collection, {}, {429, {{"retry-after", "900"}}}});
-  EXPECT_TRUE(Interrupt(SIGINT, [&] { return !cloud.Refusals().empty(); }).Says("Could not create"));
+  EXPECT_TRUE(
+      Interrupt(SIGINT, [&] { return !cloud.Refusals().empty(); }).Says("Could not create"));
   EXPECT_EQ(ws.StateIds(), Strings());
   ExpectToConvergeWithNoDelete(1);
 }

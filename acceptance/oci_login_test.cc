@@ -97,8 +97,8 @@ TEST_F(OciLogin, OkeWorkloadIdentity) {
 
 TEST_F(OciLogin, AMissingOrWrongCredentialIsExplained) {
   ws.variables.erase("TF_LOG");
-  EXPECT_TRUE(ws.Apply().Failed(
-      {"/.oci/config", "Nothing is inherited", "provider \"steady\" { oci {"}));
+  EXPECT_TRUE(
+      ws.Apply().Failed({"/.oci/config", "Nothing is inherited", "provider \"steady\" { oci {"}));
   ws.variables.merge(sim::LoginVariables(server.host()));
   ws.variables["OCI_USER_OCID"] = "ocid1.user.oc1..stranger";
   EXPECT_TRUE(ws.Apply().Failed({"NotAuthenticated", "Made 1 attempt"}));

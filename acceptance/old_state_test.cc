@@ -18,7 +18,8 @@ class OldState : public EachCliTest {
 
   // Loads the configurations with `provider = steady` added, and returns their states as one.
   sim::Json Load(const std::string& release, const Strings& kinds) {
-    sim::Json all = {{"version", 4}, {"terraform_version", "1.3.9"}, {"serial", 1}, {"lineage", "a"}};
+    sim::Json all = {
+        {"version", 4}, {"terraform_version", "1.3.9"}, {"serial", 1}, {"lineage", "a"}};
     for (const std::string& kind : kinds) {
       const std::string stem = SourcePath("acceptance/states/" + release + "/" + kind);
       ws.Write(kind + ".tf", std::regex_replace(Slurp(stem + ".tf"), std::regex("resource .*\n"),

@@ -38,10 +38,8 @@ TEST_P(Ownership, CreateBeforeDestroyWithTheSameNameKeepsTheLiveObject) {
 
 TEST_P(Ownership, AStaleMarkerDoesNotClaimAnotherObject) {
   ws.Declare(kind, kind.is_oci() ? "weight = 1" : "");
-  cloud.Inject({kind.create_method(),
-                kind.collection,
-                {},
-                {.delivery = sim::Response::Delivery::kStall}});
+  cloud.Inject(
+      {kind.create_method(), kind.collection, {}, {.delivery = sim::Response::Delivery::kStall}});
   const std::unique_ptr<Process> apply = ws.StartApply();
   ASSERT_TRUE(AwaitWrites(1));
   apply->SignalGroup(SIGKILL);

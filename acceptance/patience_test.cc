@@ -55,6 +55,15 @@ TEST_F(Patience, AGalleryThatReadsAsPresentIsAwaitedUntilTheTimeout) {
   EXPECT_TRUE(Took(outcome, absl::Minutes(30), absl::Minutes(31)));
 }
 
+TEST_F(Patience, AnImageThatIsHiddenByItsNewGalleryIsNotAbsent) {
+  const Kind& version = KindNamed("version");
+  const Instance made = run.Create(version).instance;
+  cloud.Tune([](sim::Knobs& knobs) { knobs.reads_lag_too = true; });
+  image.Obstruct(cloud, absl::Minutes(3));
+  version.Obstruct(cloud, absl::Minutes(3));
+  EXPECT_FALSE(run.Refresh(version, made).instance.state.is_null());
+}
+
 TEST_F(Patience, AnAbsentParentIsNamedAfterAShortWindow) {
   const Outcome outcome = run.Create(image, 0, R"({"gallery_name":"typo"})");
   EXPECT_TRUE(outcome.Failed({"no gallery \"typo\" in resource group \"example-rg\"",
@@ -68,6 +77,13 @@ TEST_F(Patience, AGalleryDeleteSettlesForNinetySeconds) {
   const Outcome outcome = run.Apply(image, run.Create(image).instance, {});
   EXPECT_TRUE(outcome.Ok());
   EXPECT_TRUE(Took(outcome, absl::Seconds(90), absl::Seconds(92)));
+}
+
+TEST_F(Patience, ADeleteWaitsForAnOperationOnTheObject) {
+  const Instance made = run.Create(image).instance;
+  cloud.Outside("PUT", image.Id(0), cloud.Field(image.Id(0), ""), absl::Minutes(5));
+  EXPECT_TRUE(run.Apply(image, made, {}).Ok());
+  EXPECT_EQ(cloud.Refusals(), Strings{"Conflict"});
 }
 
 TEST_F(Patience, APoolStaysWithinTheLimitOnPuts) {
@@ -115,7 +131,9 @@ TEST_P(PatienceOfEach, ARefreshIsOneGetOrTwoForAPoolThatCanRotate) {
 }
 
 TEST_P(PatienceOfEach, AStopReturnsWithinTwoSecondsEvenFromAStalledWrite) {
-  cloud.Inject({kind.create_method(), kind.collection, sim::Fault::Kind::kLateReply,
+  cloud.Inject({kind.create_method(),
+                kind.collection,
+                sim::Fault::Kind::kLateReply,
                 {.delivery = sim::Response::Delivery::kStall}});
   machine.After(absl::Seconds(5), [this] { run.Stop(); });
   const Outcome outcome = run.Create(kind);
@@ -124,10 +142,8 @@ TEST_P(PatienceOfEach, AStopReturnsWithinTwoSecondsEvenFromAStalledWrite) {
 }
 
 TEST_P(PatienceOfEach, AStalledConnectionIsRiddenOut) {
-  cloud.Inject({kind.create_method(),
-                kind.collection,
-                {},
-                {.delivery = sim::Response::Delivery::kStall}});
+  cloud.Inject(
+      {kind.create_method(), kind.collection, {}, {.delivery = sim::Response::Delivery::kStall}});
   EXPECT_TRUE(run.Create(kind).Ok());
   EXPECT_EQ(kind.Existing(cloud).size(), 1);
 }

@@ -17,8 +17,10 @@ class Rotation : public CliTest {
   }
 
   void Resize(const std::string& size) {
-    ws.Declare(kind, "temporary_name_for_rotation = \"tmp\"\ntags = { team = \"a\" }\n"
-                     "vm_size = \"" + size + "\"");
+    ws.Declare(kind,
+               "temporary_name_for_rotation = \"tmp\"\ntags = { team = \"a\" }\n"
+               "vm_size = \"" +
+                   size + "\"");
   }
 
   void ExpectAHealthyPool() {

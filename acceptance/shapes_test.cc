@@ -11,9 +11,8 @@ class Shapes : public EachCliTest {
  protected:
   const Kind& image = KindNamed("image");
   const Kind& pool = KindNamed("pool");
-  const std::string other_image =
-      sim::InGroup("Microsoft.Compute/galleries/example_gallery/images/item0",
-                   sim::kOtherSubscription);
+  const std::string other_image = sim::InGroup(
+      "Microsoft.Compute/galleries/example_gallery/images/item0", sim::kOtherSubscription);
 };
 FOR_BOTH_CLIS(Shapes);
 

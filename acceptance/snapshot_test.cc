@@ -15,9 +15,10 @@ class Snapshots : public CliTest {
   }
 
   const Kind& kind = KindNamed("pool");
-  const Strings explanation = {"A pool of Standard_D3_v2 cannot be made from this snapshot of "
-                               "Standard_DS3_v2",
-                               "Standard_D3_v2 boots only Generation 1", "Standard_D4s_v3"};
+  const Strings explanation = {
+      "A pool of Standard_D3_v2 cannot be made from this snapshot of "
+      "Standard_DS3_v2",
+      "Standard_D3_v2 boots only Generation 1", "Standard_D4s_v3"};
 };
 
 TEST_F(Snapshots, TheReportedPairIsRefusedAtPlanUnderEitherNameWithTheClusterUnknown) {

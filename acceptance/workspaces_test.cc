@@ -59,10 +59,8 @@ TEST_P(Workspaces, OnTwoMachinesBothConverge) {
 }
 
 TEST_P(Workspaces, KillingTheHolderFreesTheOther) {
-  cloud.Inject({kind.create_method(),
-                kind.collection,
-                {},
-                {.delivery = sim::Response::Delivery::kStall}});
+  cloud.Inject(
+      {kind.create_method(), kind.collection, {}, {.delivery = sim::Response::Delivery::kStall}});
   const std::unique_ptr<Process> holder = ws.StartApply();
   ASSERT_TRUE(AwaitWrites(1));
   other.variables["TF_LOG_PROVIDER"] = "INFO";

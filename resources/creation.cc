@@ -161,7 +161,7 @@ class Creation {
             "To manage it here, add this block, with the address that follows \"with\" above, and "
             "apply again:\n\n"
             "  import {\n    provider = steady\n    to       = ",
-type_.root().name, ".NAME\n    id       = ", id.ToString(),
+            type_.root().name, ".NAME\n    id       = ", id.ToString(),
             "\n  }\n\n"
             "If it is in this state under another address, use a `moved` block instead. Under "
             "create_before_destroy, a replacement needs a new name."));

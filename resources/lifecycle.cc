@@ -113,6 +113,10 @@ Instance Lifecycle::Read(const Instance& prior, Diagnostics& diagnostics) {
     const bool succeeded = AwaitPending(job, prior.state);
     const absl::StatusOr<Value> state = Refresh(job, prior.state);
     if (!state.ok()) Report(job, "read", prior.state, state.status());
+    if (state.ok() && state->is_null()) {
+      // The marker may be that of its replacement, which a killed run made and did not save.
+      for (const std::string& name : type_->Names(prior.state)) job.runtime.markers.Restore(name);
+    }
     if (!creating || !state.ok()) return state.value_or(prior.state);
     if (state->is_null()) {
       // An object that is still on its way, or that lags behind its operation, is not gone.

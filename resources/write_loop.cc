@@ -135,7 +135,13 @@ absl::Status WriteLoop::Remove(const Value& object) {
     ASSIGN_OR_RETURN(const Json body, AwaitSettled(object));
     if (body.is_null()) return absl::OkStatus();
   }
-  RETURN_IF_ERROR(type_.TryDelete(*this, object));
+  absl::Status deleting = type_.TryDelete(*this, object);
+  // An operation on the object itself, such as a killed run's, may be in the way.
+  if (IsReply(deleting, 409) && FindRule(type_.errors(), deleting) == nullptr) {
+    RETURN_IF_ERROR(AwaitSettled(object).status());
+    deleting = type_.TryDelete(*this, object);
+  }
+  RETURN_IF_ERROR(deleting);
   const absl::Time deleted = job_.context.Now();
   ASSIGN_OR_RETURN(
       const Json body, Watch(object, [&](const Json& seen) {

@@ -19,9 +19,9 @@ void Headline(const std::string& work, double ratio, const std::string& of, doub
 }
 
 void Detail(const std::string& who, const Measurement& run) {
-  const std::string floor =
-      run.floor == 0 ? ""
-                     : absl::StrFormat(" = %.2fx a floor of %.1f s", run.seconds / run.floor, run.floor);
+  const std::string floor = run.floor == 0 ? ""
+                                           : absl::StrFormat(" = %.2fx a floor of %.1f s",
+                                                             run.seconds / run.floor, run.floor);
   std::cout << absl::StrFormat("  %-24s %6.2f s%s; %s\n", who, run.seconds, floor, run.Traffic())
             << std::flush;
 }

@@ -44,7 +44,7 @@ bool State(const std::string& input) {
   const ObjectType& type = TypeFor(input);
   const std::string text = input.substr(1);
   const std::string notes = Notes::Read(text).WrittenInto(text);
-  if (!notes.empty() && !ParseJsonOrNull(notes).is_object()) return false;
+  if (notes != text && !notes.empty() && !ParseJsonOrNull(notes).is_object()) return false;
 
   Json reply = ParseJsonOrNull(text);
   const Value read = type.ToState(reply, {}, Absent::kIsUnset);

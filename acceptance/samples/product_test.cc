@@ -36,7 +36,8 @@ TEST(Samples, EverySizeNameParses) {
 TEST(Samples, RealSkusExplainTheReportedMismatch) {
   Machine machine;
   ProviderRun run(machine);
-  machine.cloud.Inject({"GET", "/skus", {}, {.body = Sample("skus/resource-skus-southcentralus").dump()}});
+  machine.cloud.Inject(
+      {"GET", "/skus", {}, {.body = Sample("skus/resource-skus-southcentralus").dump()}});
   const auto plan = [&](const std::string& size) {
     const Json changes = {{"vm_size", size}, {"snapshot_id", sim::Snapshot()}};
     return run.Plan(KindNamed("pool"), {}, run.Config(KindNamed("pool"), 0, changes.dump()));

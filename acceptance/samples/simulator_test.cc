@@ -2,6 +2,7 @@
 #include "absl/strings/match.h"
 #include "acceptance/samples/samples.h"
 #include "acceptance/simulator/cloud.h"
+#include "acceptance/simulator/services.h"
 
 namespace steady::test {
 namespace {
@@ -15,13 +16,15 @@ class Replay : public testing::Test {
   // Makes each object on the way to `id` exist.
   void Provide(const std::string& id, const std::string& patch = "{}") {
     for (size_t end = 0; (end = id.find('/', end + 1)) != std::string::npos;) {
-      if (std::count(id.data(), id.data() + end, '/') % 2 == 0) cloud.Patch(id.substr(0, end), "{}");
+      if (std::count(id.data(), id.data() + end, '/') % 2 == 0)
+        cloud.Patch(id.substr(0, end), "{}");
     }
     cloud.Patch(id, patch);
   }
   void ProvideParentOf(const Json& exchange, const std::string& patch = "{}") {
     std::string id = sim::Request{.target = TargetOf(exchange["request"]["url"])}.Path();
-    for (int i = exchange["request"]["method"] == "POST" ? 3 : 2; i > 0; --i) id.erase(id.rfind('/'));
+    for (int i = exchange["request"]["method"] == "POST" ? 3 : 2; i > 0; --i)
+      id.erase(id.rfind('/'));
     Provide(id, patch);
   }
 
@@ -88,9 +91,9 @@ TEST_F(Replay, ABackupInstance) {
   now += absl::Minutes(1);
   const sim::Response again = Send(put);
   EXPECT_EQ(again.status, put["response"]["status"]);
-  EXPECT_EQ(Differences(sim::Pruned(put["response"]["body"]),
-                        sim::Pruned(sim::ParseObject(again.body))),
-            Strings());
+  EXPECT_EQ(
+      Differences(sim::Pruned(put["response"]["body"]), sim::Pruned(sim::ParseObject(again.body))),
+      Strings());
 }
 
 TEST_F(Replay, AMissingBackupInstance) {
@@ -100,6 +103,7 @@ TEST_F(Replay, AMissingBackupInstance) {
   EXPECT_EQ(undelete.status, exchanges[1]["response"]["status"]);
   EXPECT_EQ(Differences(exchanges[1]["response"]["body"], sim::ParseObject(undelete.body)),
             Strings{"/error/message"});
+  ProvideParentOf(exchanges[2]);
   EXPECT_EQ(Send(exchanges[2]).status, exchanges[2]["response"]["status"]);
 }
 
@@ -120,7 +124,8 @@ TEST_F(Replay, APoolFromASnapshot) {
        {"count", "vmSize", "maxPods", "type", "mode", "orchestratorVersion", "creationData"}) {
     asked["properties"][name] = pool["properties"][name];
   }
-  ASSERT_EQ(Send("PUT", list + "/" + sim::Text(pool, "/name") + "?api-version=1", asked).status, 201);
+  ASSERT_EQ(Send("PUT", list + "/" + sim::Text(pool, "/name") + "?api-version=1", asked).status,
+            201);
   now += absl::Minutes(1);
   EXPECT_EQ(Differences(pool, sim::ParseObject(Send(exchanges[0]).body)["value"][0]),
             (Strings{"/properties/nodeImageVersion", "/properties/upgradeSettings/maxSurge"}));

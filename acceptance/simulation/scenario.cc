@@ -107,7 +107,8 @@ class Scenario {
         !slot.kind.CreateAsRival(machine_.cloud, slot.index)) {
       return;
     }
-    if (machine_.cloud.Field(slot.kind.Id(slot.index), "/properties/provisioningState") == "Failed")
+    if (Objects(slot).empty() ||
+        sim::Text(Objects(slot)[0], "/properties/provisioningState") == "Failed")
       return machine_.cloud.Erase(slot.kind.Id(slot.index));
     slot.rival = Lasting(Objects(slot).at(0));
     Tell("a rival makes " + slot.Label());
@@ -232,7 +233,8 @@ class Scenario {
       sim::Exchange running;
       for (const sim::Exchange& write : machine_.cloud.Writes()) {
         if (!absl::StrContains(write.path, kind->collection)) continue;
-        const bool resent = write.path == running.path && write.request.body == running.request.body;
+        const bool resent =
+            write.path == running.path && write.request.body == running.request.body;
         Require(resent || write.time >= running.ends, "our writes to a locked parent take turns");
         if (write.ends > running.ends) running = write;
       }

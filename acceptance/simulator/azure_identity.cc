@@ -91,15 +91,16 @@ std::string IssueAssertion(World& world) {
 std::optional<Response> ServeAzureIdentity(World& world, const Request& request) {
   const std::string path = request.Path();
   if (path == "/metadata/endpoints") {
-    const Json cloud = {{"name", "AzureCloud"},
-              {"resourceManager", world.base_url + "/"},
-              {"microsoftGraphResourceId", world.base_url + "/"},
-              {"authentication",
-               {{"loginEndpoint", world.base_url},
-                {"audiences", Json::array({world.base_url + "/"})},
-                {"identityProvider", "AAD"},
-                {"tenant", "common"}}},
-              {"suffixes", {{"keyVaultDns", "vault.invalid"}, {"storage", "storage.invalid"}}}};
+    const Json cloud = {
+        {"name", "AzureCloud"},
+        {"resourceManager", world.base_url + "/"},
+        {"microsoftGraphResourceId", world.base_url + "/"},
+        {"authentication",
+         {{"loginEndpoint", world.base_url},
+          {"audiences", Json::array({world.base_url + "/"})},
+          {"identityProvider", "AAD"},
+          {"tenant", "common"}}},
+        {"suffixes", {{"keyVaultDns", "vault.invalid"}, {"storage", "storage.invalid"}}}};
     // Older API versions, which azurerm 3 also asks, list all clouds.
     return Reply(200, request.Query("api-version") < "2022" ? Json::array({cloud}) : cloud);
   }

@@ -67,7 +67,8 @@ std::string Members(const Attribute& block, const std::string& prefix) {
   std::string table = "\n| Name | Type | If omitted | Meaning |\n|---|---|---|---|\n";
   std::string nested;
   for (const Attribute& child : block.children) {
-    const std::string omitted = prefix.empty() && child.name == "id" ? "read-only" : WhenOmitted(child);
+    const std::string omitted =
+        prefix.empty() && child.name == "id" ? "read-only" : WhenOmitted(child);
     table += Row({"`" + child.name + "`", TypeOf(child), omitted, Meaning(child)});
     if (child.is_block()) {
       absl::StrAppend(&nested, "\n## `", prefix, child.name, "`\n",

@@ -57,10 +57,18 @@ absl::StatusOr<Json> GalleryType::Fetch(Job& job, const Value& object) {
   absl::StatusOr<Json> body = GetObject(job, OwnTarget(object));
   if (!SaysAbsent(body.status())) return body;
   // From a server that has not heard of a parent which exists, that is no word on the child.
-  if (HasCode(body.status(), "ParentResourceNotFound") &&
-      !SaysAbsent(GetObject(job, ParentTarget(object)).status()))
+  if (HasCode(body.status(), "ParentResourceNotFound") && !ParentIsAbsent(job, *IdOf(object)))
     return body;
   return Json();
+}
+
+bool GalleryType::ParentIsAbsent(Job& job, const ArmId& id) const {
+  const ArmId parent = id.Parent();
+  const absl::Status read = GetObject(job, Target(parent)).status();
+  // The same doubt holds one level up.
+  if (HasCode(read, "ParentResourceNotFound") && parent.names.size() > 1)
+    return ParentIsAbsent(job, parent);
+  return SaysAbsent(read);
 }
 
 Verdict GalleryType::Judge(Job& job, const Value& object, const absl::Status& failure,
@@ -68,9 +76,7 @@ Verdict GalleryType::Judge(Job& job, const Value& object, const absl::Status& fa
   if (HasCode(failure, "CannotDeleteResource"))
     return JudgeChildren(job, object, std::move(verdict));
   const absl::StatusOr<ArmId> id = IdOf(object);
-  if (!id.ok() || !IsReply(failure, 404) ||
-      !SaysAbsent(GetObject(job, Target(id->Parent())).status()))
-    return verdict;
+  if (!id.ok() || !IsReply(failure, 404) || !ParentIsAbsent(job, *id)) return verdict;
   const std::string advice =
       absl::StrCat("There is no ", id->names.size() == 2 ? "gallery" : "image", " \"",
                    absl::StrJoin(id->Parent().names, "/"), "\" in resource group \"",

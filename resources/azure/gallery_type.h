@@ -19,6 +19,7 @@ class GalleryType : public ArmType {
   absl::Status AfterDelete(Job& job, const Value& object) override;
 
  private:
+  bool ParentIsAbsent(Job& job, const ArmId& id) const;
   Verdict JudgeChildren(Job& job, const Value& object, Verdict verdict) const;
 };
 

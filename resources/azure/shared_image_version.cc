@@ -115,8 +115,10 @@ Schema VersionSchema() {
           Block("target_region",
                 {
                     Region("name", "name")
-  .Writes([](const Value& region, Json& body) { body["name"] = region["name"].string(); })
-  .Describe("The region."),
+                        .Writes([](const Value& region, Json& body) {
+                          body["name"] = region["name"].string();
+                        })
+                        .Describe("The region."),
                     Integer("regional_replica_count")
                         .Required()
                         .ZeroIsAValue()

@@ -79,7 +79,19 @@ void MarkerStore::Forget(const std::string& object) {
   if (folder_.empty()) return;
   const std::string path = PathOf(object);
   const std::lock_guard lock(mutex_);
-  if (const File marker = TakeOver(path); marker.is_open()) unlink(path.c_str());
+  const File marker = TakeOver(path);
+  if (!marker.is_open()) return;
+  forgotten_[path] = ReadFile(path).value_or("");
+  unlink(path.c_str());
+}
+
+void MarkerStore::Restore(const std::string& object) {
+  const std::lock_guard lock(mutex_);
+  const auto forgotten = forgotten_.extract(PathOf(object));
+  if (forgotten.empty()) return;
+  absl::StatusOr<File> file = File::Open(forgotten.key(), /*create=*/true);
+  if (file.ok() && file->TryLock().value_or(false))
+    file->Overwrite(forgotten.mapped()).IgnoreError();
 }
 
 }  // namespace steady

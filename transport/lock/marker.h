@@ -33,6 +33,8 @@ class MarkerStore {
   void Set(const std::string& object, Claim claim);
   // Removes a marker unless its writer is alive.
   void Forget(const std::string& object);
+  // Puts back, unlocked and as old as it was, a marker that this store has forgotten.
+  void Restore(const std::string& object);
 
  private:
   std::string PathOf(const std::string& object) const;
@@ -46,7 +48,8 @@ class MarkerStore {
   const std::string scope_;
   std::mutex mutex_;
   bool swept_ ABSL_GUARDED_BY(mutex_) = false;
-  std::map<std::string, File> held_ ABSL_GUARDED_BY(mutex_);  // By path.
+  std::map<std::string, File> held_ ABSL_GUARDED_BY(mutex_);              // By path.
+  std::map<std::string, std::string> forgotten_ ABSL_GUARDED_BY(mutex_);  // Contents by path.
 };
 
 }  // namespace steady

@@ -1,6 +1,5 @@
 #include "resources/azure/node_pool/schema.h"
 
-#include "resources/azure/node_pool/blocks.h"
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/match.h"
@@ -11,6 +10,7 @@
 #include "provider/framework/equivalence.h"
 #include "provider/framework/timeouts.h"
 #include "resources/azure/attributes.h"
+#include "resources/azure/node_pool/blocks.h"
 #include "resources/object_type.h"
 
 namespace steady::azure {
