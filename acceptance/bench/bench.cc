@@ -1,4 +1,5 @@
 // Runs steady and the upstream providers in turn on the simulator, and prints ratios.
+#include <csignal>
 #include <iostream>
 
 #include "absl/strings/str_format.h"
@@ -76,6 +77,19 @@ void CompareVaults(const std::string& binary) {
            "one vault", 1.2);
   Detail("1 vault", one);
   Detail("10 vaults", ten);
+}
+
+void TimeAStop(const std::string& binary) {
+  Rig rig(binary, Served::kBySteady, "");
+  rig.ws.Declare(KindNamed("backup"));
+  Prepare(rig, {"backup", 10, absl::Hours(1)});
+  const std::unique_ptr<Process> apply = rig.ws.StartApply();
+  Eventually([&] { return !rig.cloud.Writes().empty(); });
+  const absl::Time start = absl::Now();
+  apply->SignalGroup(SIGINT);
+  apply->Wait();
+  Headline("From Ctrl-C to the CLI's exit, with 10 creates", absl::FDivDuration(absl::Now() - start, absl::Seconds(2)),
+           "the promised 2 s", 1);
 }
 
 // The median of each, over runs that alternate.
@@ -162,6 +176,7 @@ void Run(const std::string& binary, const std::string& part) {
     CompareWrites(binary, "20 NLB backends, about 1 s each",
                   {"backend", 20, absl::Seconds(1), 0.25, 0, "-parallelism=10"}, 1.2);
     CompareVaults(binary);
+    TimeAStop(binary);
   }
   if (part != "writes") {
     ComparePlans(binary);

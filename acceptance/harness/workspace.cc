@@ -49,6 +49,9 @@ Workspace::Workspace(const sim::Server& server) : variables(sim::LoginVariables(
        {"SSL_CERT_FILE", folder_.Write("ca.pem", sim::Server::CertificatePem())},
        {"STEADY_DELETE_SETTLE_TIME", "0s"},
        {"GO_AZURE_SDK_SKIP_POLLING_DELAY", "true"}});
+  for (const char* name : {"ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    if (const char* options = std::getenv(name)) variables[name] = options;
+  }
   UseBinary(ProviderBinary());
   Load({"common.tf"});
 }
