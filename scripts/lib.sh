@@ -120,8 +120,7 @@ build() {
   }
 }
 
-# Prints the path of the newest provider binary: the release, unless the plain build is newer
-# than it by a change to the sources.
+# Prints the path of the provider: the release binary, brought up to date, if one has been built.
 provider_binary() {
   local release=$root/build/release/terraform-provider-steady plain=$root/build/terraform-provider-steady
   if [[ -x $release ]]; then
