@@ -82,11 +82,13 @@ TEST_P(Shapes, AnUnknownSettingNeverFallsBackOnAVariable) {
 class EmptyArguments : public EachKindTest {
  protected:
   // Each optional argument that the minimal configuration lacks, as `null` or as its type's zero.
+  // Those of a backup instance are all in one block.
   std::string Arguments(bool zero) {
+    const std::string block = kind.name == "backup" ? "backup_datasource_parameters" : "";
     const sim::Json attributes =
         sim::At(sim::ParseObject(ws.Run({"providers", "schema", "-json"}).output),
                 "/provider_schemas/terraform.local~1steady~1steady/resource_schemas/" + kind.type +
-                    "/block/attributes");
+                    (block.empty() ? "" : "/block/block_types/" + block) + "/block/attributes");
     const std::string minimal = Slurp(ws.PathOf("minimal-" + kind.name + ".tf"));
     std::string text;
     for (const auto& attribute : attributes.items()) {
@@ -99,7 +101,7 @@ class EmptyArguments : public EachKindTest {
       if (type.is_array()) value = type[0] == "map" ? "{}" : "[]";
       absl::StrAppend(&text, attribute.key(), " = ", zero ? value : "null", "\n");
     }
-    return text;
+    return block.empty() || text.empty() ? text : block + " {\n" + text + "}\n";
   }
 };
 FOR_EACH_KIND(EmptyArguments);

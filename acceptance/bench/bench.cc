@@ -62,21 +62,23 @@ void CompareWrites(const std::string& binary, const std::string& title, const Wr
          apply(Served::kByUpstream, kind.is_oci() ? "oci" : "azurerm", work.upstream_parallelism));
 }
 
-// Durations vary, so each time is taken against its own slowest vault.
 void CompareVaults(const std::string& binary) {
-  const auto apply = [&](const char* vaults) {
+  const auto apply = [&](const char* vaults, double spread) {
     Rig rig(binary, Served::kBySteady, "");
     rig.ws.Load({"vaults.tf"});
     rig.ws.Set("vaults", vaults);
-    Prepare(rig, {"backup", 3, absl::Seconds(2), 0.25});
+    Prepare(rig, {"backup", 3, absl::Seconds(2), spread});
     return rig.Time({"apply", "-auto-approve", "-parallelism=30"});
   };
-  const Measurement one = apply("1");
-  const Measurement ten = apply("10");
-  Headline("10 vaults with 3 instances each", ten.seconds / ten.floor / (one.seconds / one.floor),
-           "one vault", 1.2);
-  Detail("1 vault", one);
-  Detail("10 vaults", ten);
+  for (const auto& [each, spread] : {std::pair{"about 2 s", 0.25}, std::pair{"2 s", 0.0}}) {
+    const Measurement one = apply("1", spread);
+    const Measurement ten = apply("10", spread);
+    // The slowest of ten vaults has a higher floor than one, so each is taken against its own.
+    Headline(absl::StrFormat("10 vaults with 3 instances, %s each", each),
+             ten.seconds / ten.floor / (one.seconds / one.floor), "one vault", 1.2);
+    Detail("1 vault", one);
+    Detail("10 vaults", ten);
+  }
 }
 
 void TimeAStop(const std::string& binary) {
@@ -88,8 +90,8 @@ void TimeAStop(const std::string& binary) {
   const absl::Time start = absl::Now();
   apply->SignalGroup(SIGINT);
   apply->Wait();
-  Headline("From Ctrl-C to the CLI's exit, with 10 creates", absl::FDivDuration(absl::Now() - start, absl::Seconds(2)),
-           "the promised 2 s", 1);
+  Headline("From Ctrl-C to the CLI's exit, with 10 creates",
+           absl::FDivDuration(absl::Now() - start, absl::Seconds(2)), "the promised 2 s", 1);
 }
 
 // The median of each, over runs that alternate.

@@ -2,9 +2,11 @@
 
 #include <httplib.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 
-#include <atomic>
+#include <array>
 #include <csignal>
+#include <future>
 #include <stdexcept>
 #include <thread>
 
@@ -16,19 +18,38 @@ const Identity& ServerIdentity() {
   return kIdentity;
 }
 
+// azurerm opens a connection for each request and leaves it open, which would drain any pool.
+class ThreadPerConnection : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    std::erase_if(running_, [](const std::future<void>& connection) {
+      return connection.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    running_.push_back(std::async(std::launch::async, std::move(serve)));
+  }
+  void shutdown() override { running_.clear(); }
+
+ private:
+  std::vector<std::future<void>> running_;
+};
+
 }  // namespace
 
 struct Server::Parts {
+  // Until the client sends more or leaves, or the server stops.
+  void AwaitClient(const httplib::Request& in) const {
+    if (in.ssl == nullptr || SSL_pending(in.ssl) > 0) return;
+    std::array<pollfd, 2> events = {{{SSL_get_fd(in.ssl), POLLIN, 0}, {stopping, POLLIN, 0}}};
+    while (poll(events.data(), events.size(), -1) < 0 && errno == EINTR) {
+    }
+  }
   void Relay(Cloud& cloud, const httplib::Request& in, httplib::Response& out) const {
     Request request{in.method, in.target, {}, in.body, in.remote_port};
     for (const auto& [name, value] : in.headers) request.headers[Lower(name)] = value;
     Response response = cloud.Handle(request);
     if (response.delivery != Response::Delivery::kWhole) {
-      pollfd client{SSL_get_fd(in.ssl), POLLIN, 0};
-      while (response.delivery == Response::Delivery::kStall && !stopping &&
-             poll(&client, 1, 50) == 0) {
-      }
-      shutdown(client.fd, SHUT_RDWR);
+      if (response.delivery == Response::Delivery::kStall) AwaitClient(in);
+      shutdown(SSL_get_fd(in.ssl), SHUT_RDWR);
     }
     out.status = response.status;
     out.body = std::move(response.body);
@@ -37,7 +58,7 @@ struct Server::Parts {
 
   httplib::SSLServer http{ServerIdentity().certificate.get(), ServerIdentity().key.get()};
   std::thread listener;
-  std::atomic<bool> stopping = false;
+  const int stopping = eventfd(0, EFD_CLOEXEC);
 };
 
 Server::Server(Cloud& cloud, int port) : parts_(std::make_unique<Parts>()) {
@@ -51,9 +72,11 @@ Server::Server(Cloud& cloud, int port) : parts_(std::make_unique<Parts>()) {
   const std::string anything = R"([\s\S]*)";
   http.Get(anything, relay).Put(anything, relay).Post(anything, relay).Delete(anything, relay);
   http.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(240);
-  http.new_task_queue = [] {
-    return new httplib::ThreadPool(64);
-  };  // One for each open connection.
+  http.new_task_queue = [] { return new ThreadPerConnection; };
+  // This runs after each reply. The library's own wait for the next request wakes every 10 ms,
+  // which would take CPU time from a client with many idle connections.
+  http.set_logger(
+      [this](const httplib::Request& in, const httplib::Response&) { parts_->AwaitClient(in); });
   int listening = -1;
   http.set_socket_options([&listening](int socket) {
     const int yes = 1;
@@ -64,8 +87,8 @@ Server::Server(Cloud& cloud, int port) : parts_(std::make_unique<Parts>()) {
          : http.bind_to_port("127.0.0.1", port) ? port
                                                 : -1;
   if (port < 0) throw std::runtime_error("the simulator cannot listen on 127.0.0.1");
-  listen(listening,
-         SOMAXCONN);  // The library's backlog of 5 makes a burst of clients wait a second.
+  // The library's backlog of 5 makes a burst of clients wait a second.
+  listen(listening, SOMAXCONN);
   host_ = "127.0.0.1:" + std::to_string(port);
   cloud.SetBaseUrl("https://" + host_);
   parts_->listener = std::thread([&http] { http.listen_after_bind(); });
@@ -73,9 +96,10 @@ Server::Server(Cloud& cloud, int port) : parts_(std::make_unique<Parts>()) {
 }
 
 Server::~Server() {
-  parts_->stopping = true;
   parts_->http.stop();
+  eventfd_write(parts_->stopping, 1);
   parts_->listener.join();
+  close(parts_->stopping);
 }
 
 void Server::Mount(const std::string& prefix, const std::string& folder) {
