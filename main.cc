@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "provider/plugin/server.h"
 #include "resources/catalog.h"
+#include "transport/crypto/digest.h"
 #include "transport/host/environment.h"
 #include "transport/host/files.h"
 #include "transport/http/curl_client.h"
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
     return asked ? 0 : 1;
   }
 
+  steady::KeepOpenSslAtExit();
   steady::RaiseOpenFileLimit();
   steady::SystemClock clock;
   const steady::Environment environment = steady::Environment::OfProcess();

@@ -7,7 +7,7 @@ if(STEADY_SAMPLES_DIR)
   add_subdirectory(samples)
 endif()
 
-steady_test(patience_test LABEL unit LINKS steady_in_process SOURCES patience_test.cc)
+steady_test(patience_test LABEL unit LINKS steady_in_process SOURCES patience_test.cc resumption_test.cc)
 steady_test(contended_test LABEL contended LINKS steady_harness SOURCES workspaces_test.cc)
 steady_test(cli_test LABEL cli LINKS steady_harness
   SOURCES azure_login_test.cc backend_test.cc backup_test.cc bad_reply_test.cc gallery_test.cc

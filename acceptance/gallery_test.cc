@@ -77,5 +77,19 @@ TEST_F(Gallery, RegionsCompareInAnyOrderAndSpelling) {
   EXPECT_TRUE(ws.Plan().Failed({"Duplicate"}));
 }
 
+TEST_F(Gallery, ARegionsFirstEncryptionSetReplacesTheVersionEvenWhileUnknown) {
+  ws.Declare(version);
+  ASSERT_TRUE(ws.Apply().Ok());
+  ws.Write("late.tf", R"(resource "terraform_data" "late" {
+                           input = "${local.group}/Microsoft.Compute/diskEncryptionSets/new"
+                         })");
+  ws.Declare(version, R"(target_region {
+                           name = "West Europe"
+                           regional_replica_count = 1
+                           disk_encryption_set_id = terraform_data.late.output
+                         })");
+  EXPECT_TRUE(ws.Converges({"2 added, 0 changed, 1 destroyed"}));
+}
+
 }  // namespace
 }  // namespace steady::test

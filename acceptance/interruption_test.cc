@@ -83,8 +83,16 @@ TEST_P(Interruption, ACreateThatFinishedUnsavedIsPickedUpOnThisMachineOnly) {
   ws.variables["STEADY_LOCK_DIR"] = ws.home() / "another-machine";
   EXPECT_TRUE(ws.Apply().Failed({"import {", "id = \"" + kind.StateId(0) + "\"", "`moved`"}));
   ws.variables.erase("STEADY_LOCK_DIR");
-  ExpectToConvergeWithNoDelete(1);
+  EXPECT_TRUE(ws.Converges({"An earlier create was picked up", "1 added"}));
   EXPECT_EQ(cloud.Writes().size(), 1);
+}
+
+TEST_P(Interruption, AnotherBackendInTheSameDirectoryPicksNothingUp) {
+  ws.Declare(kind);
+  ws.Write("backend.tf", "terraform {\n backend \"local\" { path = \"dev.tfstate\" }\n}");
+  ASSERT_TRUE(ws.Apply().Ok());
+  ASSERT_TRUE(ws.Run({"init", "-reconfigure", "-backend-config=path=prod.tfstate"}).Ok());
+  EXPECT_TRUE(ws.Apply().Failed({"import {"}));
 }
 
 TEST_P(Interruption, ALostReplyGivesOneObjectInTheSameApply) {

@@ -38,6 +38,21 @@ TEST_F(Patience, AMissingRoleFailsAfterTheWindowWithItsAdvice) {
   EXPECT_TRUE(Took(outcome, absl::Minutes(10), absl::Minutes(11)));
 }
 
+TEST_F(Patience, ALockedVaultOrADeniedBackendFailsADeleteAtOnce) {
+  for (const auto& [name, status, code] : {std::tuple{"backup", 409, "ScopeLocked"},
+                                           std::tuple{"backend", 404, "NotAuthorizedOrNotFound"}}) {
+    const Kind& kind = KindNamed(name);
+    const Instance made = run.Create(kind).instance;
+    cloud.Inject({.method = "DELETE",
+                  .path = kind.parent,
+                  .reply = {status, {}, R"({"code":")" + std::string(code) + "\"}"},
+                  .times = 99});
+    const Outcome outcome = run.Apply(kind, made, {});
+    EXPECT_TRUE(outcome.Failed({code, "Made 1 attempt"}));
+    EXPECT_EQ(outcome.instance.state, made.state);
+  }
+}
+
 TEST_F(Patience, AnEmpty406HasAWindowUnlessAnInstanceIsSeenChanging) {
   cloud.Tune([](sim::Knobs& knobs) { knobs.busy_vault_status = 406; });
   cloud.Outside("PUT", backup.Id(9), backup.rival_body, absl::Minutes(20));

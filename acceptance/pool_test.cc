@@ -74,6 +74,48 @@ TEST_F(Pools, RemovingADrainTimeoutKeepsItAndWarns) {
   ExpectNoWrite("");
 }
 
+TEST_F(Pools, EmptyingUpgradeSettingsLeavesThemAlone) {
+  ws.Declare(kind, "upgrade_settings {\n max_surge = \"33%\"\n drain_timeout_in_minutes = 9\n}");
+  ASSERT_TRUE(ws.Apply().Ok());
+  ExpectNoWrite("upgrade_settings {}");
+}
+
+TEST_F(Pools, AnEmptyBlockAmongOthersIsNoBlock) {
+  const auto profile = [](const std::string& ports) {
+    return "node_network_profile {\n allowed_host_ports {}\n" + ports + "}";
+  };
+  const auto port = [](const std::string& number) {
+    return "allowed_host_ports {\n port_start = " + number + "\n}\n";
+  };
+  ws.Declare(kind, profile(""));
+  EXPECT_TRUE(ws.Converges());
+  ws.Declare(kind, profile(port("80") + port("90")));
+  EXPECT_TRUE(ws.Converges());
+  ws.Declare(kind, profile(port("80") + port("91")));
+  EXPECT_TRUE(ws.Converges());
+  EXPECT_EQ(Property("networkProfile/allowedHostPorts"), R"([{"portStart":80},{"portStart":91}])");
+}
+
+TEST_F(Pools, ACountOutsideTheAutoscalersBoundsIsNoEndlessChange) {
+  const std::string scaling = "auto_scaling_enabled = true\nmin_count = 2\nmax_count = 4\n";
+  ws.Declare(kind, scaling + "node_count = 0");
+  EXPECT_TRUE(ws.Converges());
+  ws.Declare(kind, scaling + "node_count = 5");
+  EXPECT_TRUE(ws.Plan().Ok({"No changes.", "node_count is ignored"}));
+  ws.Declare(kind, scaling + "node_count = 4");
+  EXPECT_TRUE(ws.Converges({"1 changed"}));
+  EXPECT_EQ(Property("count"), "4");
+}
+
+TEST_F(Pools, AnUnknownThatMayNeedAReplacementWarnsAndReplacesNothing) {
+  ws.Declare(kind);
+  ASSERT_TRUE(ws.Apply().Ok());
+  ws.Write("late.tf", R"(resource "terraform_data" "late" { input = "Ubuntu" })");
+  ws.Declare(kind, "os_sku = terraform_data.late.output");
+  EXPECT_TRUE(ws.Converges({"may turn out to need a replacement", "0 destroyed"}));
+  EXPECT_EQ(WriteSummary(), Strings{"PUT item0"});
+}
+
 TEST_F(Pools, UpdatesKeepTheLiveCountAndBoundsMayMovePastIt) {
   const std::string scaling = "auto_scaling_enabled = true\n";
   ws.Declare(kind, scaling + "min_count = 1\nmax_count = 9");
@@ -93,6 +135,7 @@ TEST_F(Pools, WhatUpstreamFindsAtApplyIsFoundAtPlan) {
   for (const auto& [arguments, complaint] : Variables{
            {"max_count = 3", "need `auto_scaling_enabled = true`"},
            {"auto_scaling_enabled = true\nmin_count = 4\nmax_count = 3", "at least `min_count`"},
+           {"kubelet_config { pod_max_pid = 9 }", "temporary_name_for_rotation is needed"},
            {"spot_max_price = 0.5", "needs `priority = \"Spot\"`"},
            {"vm_size = \"Standard_DS3_v2\"", "temporary_name_for_rotation is needed"}}) {
     ws.Declare(kind, arguments);

@@ -16,11 +16,9 @@ class Rotation : public CliTest {
     cloud.ClearLog();
   }
 
-  void Resize(const std::string& size) {
-    ws.Declare(kind,
-               "temporary_name_for_rotation = \"tmp\"\ntags = { team = \"a\" }\n"
-               "vm_size = \"" +
-                   size + "\"");
+  void Resize(const std::string& size, const std::string& more = "") {
+    const std::string usual = "temporary_name_for_rotation = \"tmp\"\ntags = { team = \"a\" }\n";
+    ws.Declare(kind, usual + "vm_size = \"" + size + "\"\n" + more);
   }
 
   void ExpectAHealthyPool() {
@@ -79,6 +77,27 @@ TEST_F(Rotation, CreateClearsALeftover) {
   EXPECT_EQ(kind.Existing(cloud), Strings{"item0"});
 }
 
+TEST_F(Rotation, ALeftoverIsFoundWhenStateNeverHadTheTemporaryName) {
+  const std::string plain = "tags = { team = \"a\" }";
+  ws.Declare(kind, plain);
+  ASSERT_TRUE(ws.Apply().Ok());
+  Resize("Standard_DS3_v2");
+  Interrupt(0, SIGKILL);
+  ws.Declare(kind, plain);
+  ExpectToFinishAs("Standard_DS2_v2");
+  EXPECT_EQ(WriteSummary(), (Strings{"PUT tmp", "DELETE tmp"}));
+}
+
+TEST_F(Rotation, CallingOffABlockedDrainMendsThePoolInPlace) {
+  cloud.Tune([](sim::Knobs& knobs) { knobs.drain_blocked = true; });
+  ASSERT_TRUE(ws.Apply().Failed({"PodDrainFailure"}));
+  cloud.Tune([](sim::Knobs& knobs) { knobs.drain_blocked = false; });
+  cloud.ClearLog();
+  Resize("Standard_DS2_v2");
+  ExpectToFinishAs("Standard_DS2_v2");
+  EXPECT_EQ(WriteSummary(), (Strings{"PUT item0", "DELETE tmp"}));
+}
+
 class RotationStep : public Rotation, public testing::WithParamInterface<int> {};
 INSTANTIATE_TEST_SUITE_P(Each, RotationStep, testing::Range(0, 4));
 
@@ -104,9 +123,11 @@ TEST_P(RotationStep, ResumesAfterAKill) {
 }
 
 TEST_P(RotationStep, CanBeCalledOffAfterAKill) {
+  Resize("Standard_DS3_v2", "node_count = 1");
   Interrupt(GetParam(), SIGKILL);
-  Resize("Standard_DS2_v2");
+  Resize("Standard_DS2_v2", "node_count = 0");
   ExpectToFinishAs("Standard_DS2_v2");
+  EXPECT_EQ(cloud.Field(kind.Id(0), "/properties/count"), "0");
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ TEST_F(Snapshots, WithTheCheckOffTheServicesRefusalIsExplained) {
 TEST_F(Snapshots, ASizeUnknownAtPlanIsCheckedBeforeTheWrite) {
   DeclareLate("\"Standard_D3_v2\"");
   Declare("${terraform_data.late.output}");
-  EXPECT_EQ(ws.Plan().code, 2);
+  EXPECT_TRUE(ws.Plan().Ended(2, {"cannot be checked against its snapshot yet"}));
   EXPECT_TRUE(ws.Apply().Failed(explanation));
   EXPECT_EQ(WriteSummary(), Strings());
 

@@ -104,7 +104,8 @@ class Creation {
 
   // A PUT overwrites, so every attempt looks first.
   absl::Status Look() {
-    if (!std::exchange(read_marker_, true)) {
+    const bool first_look = !std::exchange(read_marker_, true);
+    if (first_look) {
       const Claim claim = job_.runtime.markers.Abandoned(name_);
       job_.recovering = claim == Claim::kRecovered;
       unexplained_write_ = claim != Claim::kNone;
@@ -116,6 +117,13 @@ class Creation {
       return absl::OkStatus();
     }
     if (!IsOurs(body_)) return absl::AlreadyExistsError("It already exists.");
+    if (first_look) {
+      job_.diagnostics.Warning(
+          "An earlier create was picked up",
+          absl::StrCat("A run in this directory and workspace began to create ", name_,
+                       ", which matches the plan and was not in this state. It is now. If another "
+                       "state holds it too, remove it from one of them with `state rm`."));
+    }
     Bind(Tie::kCertain);
     if (type_.StageOf(body_) == azure::Stage::kRunning) {
       ASSIGN_OR_RETURN(body_, loop_.AwaitSettled(planned_));
@@ -197,6 +205,7 @@ class Creation {
       return false;
     }
     if (exists && stopped && type_.StageOf(body_) != azure::Stage::kFailed) {
+      job_.notes.creating = true;
       job_.diagnostics.Warning("The create was interrupted",
                                "The service had accepted it, so " + name_ +
                                    " is in state. The next plan waits for it to finish.");

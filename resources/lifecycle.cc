@@ -7,6 +7,7 @@
 #include "provider/framework/state.h"
 #include "provider/framework/timeouts.h"
 #include "resources/creation.h"
+#include "resources/resumption.h"
 #include "resources/write_loop.h"
 
 namespace steady {
@@ -87,47 +88,19 @@ Value Lifecycle::Import(const std::string& id, Diagnostics& diagnostics) {
       .state;
 }
 
-bool Lifecycle::AwaitPending(Job& job, const Value& prior) {
-  const Operation operation = job.notes.pending;
-  if (operation.finished()) return true;
-  const Context own = job.context;
-  job.context = own.WithTimeout(TimeoutOf(type_->root(), prior, "create"));
-  const absl::Status ending =
-      Poll(job.context, "awaiting an earlier write of " + prior["id"].string(),
-           [&] { return type_->Check(job, operation); });
-  job.context = own.WithTimeout(own.timeout());
-  const bool failed = ServiceError::Of(ending).has_value();
-  if (ending.ok() || failed) job.notes.pending = {};
-  if (!ending.ok()) {
-    job.diagnostics.Warning(
-        failed ? "An interrupted write failed" : "An interrupted write has not finished",
-        absl::StrCat("An earlier run left a write of ", prior["id"].string(), " in progress.\n",
-                     ending.message()));
-  }
-  return !failed;
-}
-
 Instance Lifecycle::Read(const Instance& prior, Diagnostics& diagnostics) {
   return RunJob("read", prior, prior.state, diagnostics, [&](Job& job) {
-    const bool creating = !job.notes.pending.finished() && job.notes.creating;
-    const bool succeeded = AwaitPending(job, prior.state);
-    const absl::StatusOr<Value> state = Refresh(job, prior.state);
+    // What keeps the earlier write from being awaited keeps the refresh from reading too.
+    const Fate fate =
+        Resume(job, *type_, prior.state, /*until_usable=*/true).value_or(Fate::kOnItsWay);
+    const absl::StatusOr<Value> state = fate == Fate::kLost ? Value() : Refresh(job, prior.state);
     if (!state.ok()) Report(job, "read", prior.state, state.status());
-    if (state.ok() && state->is_null()) {
+    if (!state.ok() || fate == Fate::kOnItsWay) return prior.state;
+    if (state->is_null()) {
       // The marker may be that of its replacement, which a killed run made and did not save.
       for (const std::string& name : type_->Names(prior.state)) job.runtime.markers.Restore(name);
     }
-    if (!creating || !state.ok()) return state.value_or(prior.state);
-    if (state->is_null()) {
-      // An object that is still on its way, or that lags behind its operation, is not gone.
-      return succeeded ? prior.state : Value();
-    }
-    if (succeeded) return *state;
-    // If our create left nothing, someone else may have taken the name since.
-    const Json body = type_->Fetch(job, prior.state).value_or(Json());
-    const bool foreign = !body.is_null() && type_->StageOf(body) != azure::Stage::kFailed &&
-                         !type_->Matches(job, prior.state, body);
-    return foreign ? Value() : *state;
+    return *state;
   });
 }
 
@@ -143,15 +116,21 @@ void Lifecycle::AdjustPlan(const Instance& prior, const Value& config, Plan& pla
 Instance Lifecycle::Create(const Value& planned, Diagnostics& diagnostics) {
   return RunJob("create", {}, planned, diagnostics, [&](Job& job) {
     Value state = CreateObject(job, *type_, planned);
-    job.notes.creating = true;
+    if (!job.notes.pending.finished()) job.notes.creating = true;
     return state;
   });
 }
 
 Instance Lifecycle::Update(const Instance& prior, const Value& planned, Diagnostics& diagnostics) {
   return RunJob("update", prior, planned, diagnostics, [&](Job& job) {
-    AwaitPending(job, prior.state);
-    job.notes.creating = false;
+    const absl::StatusOr<Fate> fate = Resume(job, *type_, prior.state, /*until_usable=*/false);
+    if (!fate.ok() || *fate != Fate::kOurs) {
+      Report(job, "update", prior.state,
+             fate.ok()
+                 ? absl::NotFoundError("Its create has not succeeded. Plan again, with a refresh.")
+                 : fate.status());
+      return prior.state;
+    }
     const absl::Status status = type_->Update(job, prior.state, planned);
     if (status.ok() && !planned.HasUnknown()) return planned;
     if (!status.ok()) {
@@ -172,10 +151,11 @@ Instance Lifecycle::Delete(const Instance& prior, Diagnostics& diagnostics) {
     {
       const std::shared_ptr<void> announced =
           job.runtime.deletes.Announce(prior.state["id"].string());
-      AwaitPending(job, prior.state);
-      job.notes.creating = false;
+      const absl::StatusOr<Fate> fate = Resume(job, *type_, prior.state, /*until_usable=*/false);
+      if (fate.ok() && *fate == Fate::kLost) return Value();
       WriteLoop loop(job, *type_, prior.state, Action::kDelete);
-      status = loop.Run([&] { return loop.Remove(prior.state); });
+      status = fate.ok() ? loop.Run([&] { return loop.Remove(prior.state); }) : fate.status();
+      if (job.notes.pending.deletes) job.notes.creating = false;
     }
     if (status.ok()) status = type_->AfterDelete(job, prior.state);
     if (status.ok()) return Value();

@@ -33,8 +33,6 @@ class Lifecycle final : public Resource {
                   Diagnostics& diagnostics, absl::FunctionRef<Value(Job&)> work);
   Job MakeJob(Runtime& runtime, const std::string& action, const Instance& prior,
               const Value& timed, Diagnostics& diagnostics) const;
-  // Waits for the write that an earlier run left behind. False if that write failed.
-  bool AwaitPending(Job& job, const Value& prior);
   absl::StatusOr<Value> Refresh(Job& job, const Value& prior);
   void Report(Job& job, const std::string& action, const Value& object,
               const absl::Status& failure) const;

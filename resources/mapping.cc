@@ -32,8 +32,11 @@ bool Changed(const Attribute& attribute, const Value& before, const Value& after
 bool SaysAnything(const Attribute& block, const Value& value) {
   return !value.is_null() &&
          std::any_of(block.children.begin(), block.children.end(), [&](const Attribute& child) {
-           if (child.kind == Kind::kBlockList) return SaysAnything(child, value[child.name].At(0));
-           return value[child.name].IsSet() || !child.default_value.is_null();
+           const Value& given = value[child.name];
+           if (child.kind != Kind::kBlockList)
+             return given.IsSet() || !child.default_value.is_null();
+           return std::any_of(given.list().begin(), given.list().end(),
+                              [&](const Value& inner) { return SaysAnything(child, inner); });
          });
 }
 
@@ -86,6 +89,10 @@ void WriteBlocks(const Attribute& list, const Value& before, const Value& after,
   for (size_t i = 0; i < after.list().size(); ++i) {
     const Value& block = after.At(i);
     if (!SaysAnything(list, block)) continue;
+    if (list.key.empty() && list.max_items != 1) {  // Nothing says which live block is this one.
+      blocks.push_back(ToBody(list, block));
+      continue;
+    }
     const std::optional<size_t> was = Counterpart(list, before, block, i);
     const std::optional<size_t> is = Counterpart(list, live_keys, block, i);
     blocks.push_back(is ? live[*is] : Json::object());

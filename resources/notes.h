@@ -13,7 +13,7 @@ struct Notes {
   std::string WrittenInto(const std::string& private_data) const;
 
   Operation pending;        // A write that was accepted and not seen to end.
-  bool creating = false;    // That write is the object's create.
+  bool creating = false;    // The object's create was not seen to end.
   bool unfinished = false;  // An update of several steps was left half-way.
 };
 

@@ -21,6 +21,9 @@ Value ObjectType::Observe(Job& job, const Json& body, const Value& prior) const 
         absl::StrCat("The last operation on ", prior["id"].string(),
                      " failed, so it may not work. Mend the cause, then update it "
                      "or apply with -replace."));
+  } else if (const absl::Status usable = Readiness(body).status(); !usable.ok()) {
+    job.diagnostics.Warning("The object is not working",
+                            absl::StrCat(prior["id"].string(), ":\n", usable.message()));
   }
   return ToState(body, prior, Absent::kMayKeepPrior);
 }

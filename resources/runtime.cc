@@ -1,21 +1,24 @@
 #include "resources/runtime.h"
 
+#include <nlohmann/json.hpp>
+
 #include "absl/strings/match.h"
+#include "transport/http/json.h"
 
 namespace steady {
 namespace {
 
-// The protocol tells a provider neither, but it runs in the CLI's directory with the CLI's
-// variables.
-std::string DirectoryAndWorkspace(const Environment& environment) {
+// Stands for the state: the directory, workspace and backend. The protocol tells a provider none of
+// them, but it runs in the CLI's directory with the CLI's variables.
+std::string StateScope(const Environment& environment) {
+  std::string data = environment.Get("TF_DATA_DIR");
+  if (data.empty()) data = ".terraform";
+  if (!absl::StartsWith(data, "/")) data = environment.working_directory + "/" + data;
   std::string workspace = environment.Get("TF_WORKSPACE");
-  if (workspace.empty()) {
-    std::string data = environment.Get("TF_DATA_DIR");
-    if (data.empty()) data = ".terraform";
-    if (!absl::StartsWith(data, "/")) data = environment.working_directory + "/" + data;
-    workspace = ReadTrimmed(data + "/environment").value_or("default");
-  }
-  return environment.working_directory + "\n" + workspace;
+  if (workspace.empty()) workspace = ReadTrimmed(data + "/environment").value_or("default");
+  const Json initialised = ParseJsonOrNull(ReadFile(data + "/terraform.tfstate").value_or(""));
+  return environment.working_directory + "\n" + workspace + "\n" +
+         Serialize(Member(initialised, "backend.config"));
 }
 
 }  // namespace
@@ -25,7 +28,7 @@ Runtime::Runtime(const Host& host, ProviderSettings configured)
       settings(std::move(configured)),
       stop(clock),
       locks(clock, settings.lock_dir),
-      markers(clock, settings.lock_dir, DirectoryAndWorkspace(host.environment)),
+      markers(clock, settings.lock_dir, StateScope(host.environment)),
       deletes(clock),
       arm(host.http, host.environment, settings.azure),
       oci(host.http, host.environment, settings.oci) {}

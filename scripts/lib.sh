@@ -3,8 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
-version=$(<"$root/VERSION")
-readonly root tools version
+readonly root tools
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -39,6 +38,7 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# shellcheck disable=SC2120 # Some scripts name further packages.
 need_build_packages() {
   need_packages ca-certificates g++ cmake ninja-build pkg-config ccache zip unzip jq openssl \
     libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libabsl-dev \

@@ -29,6 +29,23 @@ bool EquivalentObjects(const Attribute& object, const Value& a, const Value& b) 
   });
 }
 
+Value WithoutEmptyBlocks(const Attribute& list, const Value& blocks) {
+  Value::List kept = blocks.list();
+  std::erase_if(kept, [&](const Value& block) { return EquivalentObjects(list, block, {}); });
+  return kept;
+}
+
+bool EquivalentLists(const Attribute& list, const Value& a, const Value& b) {
+  if (a.list().size() != b.list().size()) return false;
+  std::vector<bool> taken(b.list().size());
+  for (size_t i = 0; i < a.list().size(); ++i) {
+    const std::optional<size_t> other = Counterpart(list, b, a.At(i), i);
+    if (!other || taken[*other] || !EquivalentObjects(list, a.At(i), b.At(*other))) return false;
+    taken[*other] = true;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool IsUnset(const Attribute& attribute, const Value& value) {
@@ -45,15 +62,8 @@ bool Equivalent(const Attribute& attribute, const Value& a, const Value& b) {
   if (!attribute.is_block()) return Canonical(attribute, a) == Canonical(attribute, b);
   if (attribute.kind == Kind::kObject) return EquivalentObjects(attribute, a, b);
   if (attribute.max_items == 1) return EquivalentObjects(attribute, a.At(0), b.At(0));
-  if (a.list().size() != b.list().size()) return false;
-  std::vector<bool> taken(b.list().size());
-  for (size_t i = 0; i < a.list().size(); ++i) {
-    const std::optional<size_t> other = Counterpart(attribute, b, a.At(i), i);
-    if (!other || taken[*other] || !EquivalentObjects(attribute, a.At(i), b.At(*other)))
-      return false;
-    taken[*other] = true;
-  }
-  return true;
+  return EquivalentLists(attribute, WithoutEmptyBlocks(attribute, a),
+                         WithoutEmptyBlocks(attribute, b));
 }
 
 std::optional<size_t> Counterpart(const Attribute& list, const Value& blocks, const Value& block,

@@ -1,5 +1,7 @@
 #include "provider/framework/planner.h"
 
+#include <algorithm>
+
 #include "provider/framework/equivalence.h"
 
 namespace steady {
@@ -70,21 +72,31 @@ Value PlanObject(const Attribute& object, const Prior& prior, const Value& confi
   return planned;
 }
 
+bool CanReplace(const Attribute& attribute) {
+  return attribute.replaces || attribute.replaces_if ||
+         std::any_of(attribute.children.begin(), attribute.children.end(), CanReplace);
+}
+
+Replacement Judge(const Attribute& attribute, const Value& before, const Value& after) {
+  if (attribute.replaces) return Replacement::kYes;
+  if (after.is_unknown() && CanReplace(attribute)) return Replacement::kDependsOnUnknown;
+  return attribute.replaces_if ? attribute.replaces_if(before, after) : Replacement::kNo;
+}
+
 // A block that was not there has unknowns where the service chooses. They are no reason to replace.
 void FindReplacements(const Attribute& object, const Value& before, const Value& after,
-                      const AttributePath& path, bool whole_block,
-                      std::vector<AttributePath>& found) {
+                      const AttributePath& path, bool whole_block, Plan& plan) {
   for (const Attribute& child : object.children) {
     const Value& was = before[child.name];
     const Value& now = after[child.name];
     if (!child.alias_of.empty() || Equivalent(child, was, now)) continue;
     const AttributePath here = whole_block ? path : path / child.name;
-    if (child.replaces || (child.replaces_if && !now.HasUnknown() && child.replaces_if(was, now))) {
-      found.push_back(here);
+    if (const Replacement need = Judge(child, was, now); need != Replacement::kNo) {
+      (need == Replacement::kYes ? plan.replace : plan.undecided).push_back(here);
     } else if (child.kind == Kind::kBlockList && child.max_items == 1 && !now.is_unknown()) {
       // The CLI ignores a path that does not lead to a value on both sides.
       const bool whole = whole_block || was.list().size() != now.list().size();
-      FindReplacements(child, was.At(0), now.At(0), whole ? here : here / 0, whole, found);
+      FindReplacements(child, was.At(0), now.At(0), whole ? here : here / 0, whole, plan);
     }
   }
 }
@@ -93,7 +105,7 @@ void FindReplacements(const Attribute& object, const Value& before, const Value&
 
 Plan PlanChange(const Attribute& root, const Value& prior, const Value& config) {
   Plan plan{PlanObject(root, {prior, true}, config)};
-  if (!prior.is_null()) FindReplacements(root, prior, plan.planned, {}, false, plan.replace);
+  if (!prior.is_null()) FindReplacements(root, prior, plan.planned, {}, false, plan);
   return plan;
 }
 

@@ -10,6 +10,9 @@ namespace steady {
 struct Plan {
   Value planned;
   std::vector<AttributePath> replace;
+  // Unknown values that only some outcomes would make a replacement. The plan is an update, since
+  // the CLI would carry out a replacement whatever they turn out to be.
+  std::vector<AttributePath> undecided;
 };
 
 // Plans from the configuration: each attribute keeps its prior value when the two are equivalent,

@@ -47,6 +47,14 @@ Plan PlanResource(Resource& resource, const Instance& prior, const Value& config
   if (config.is_null()) return {};
   Plan plan = PlanChange(resource.schema().root, prior.state, config);
   resource.AdjustPlan(prior, config, plan, diagnostics);
+  if (plan.replace.empty() && !plan.undecided.empty()) {
+    diagnostics.Warning(
+        "This update may turn out to need a replacement",
+        "That depends on a value that is unknown until apply. If it does, the CLI stops with "
+        "\"inconsistent final plan\" before the object is touched, and the next plan shows the "
+        "replacement.",
+        plan.undecided.front());
+  }
   return plan;
 }
 

@@ -70,7 +70,7 @@ BUILDER(SameIf(std::function<Value(const Value&)> canonical_form),
         canonical = std::move(canonical_form))
 BUILDER(IgnoreCase(), canonical = LowerCased)
 BUILDER(Replaces(), replaces = true)
-BUILDER(ReplacesIf(std::function<bool(const Value&, const Value&)> condition),
+BUILDER(ReplacesIf(std::function<Replacement(const Value&, const Value&)> condition),
         replaces_if = std::move(condition))
 BUILDER(Disruptive(), disruptive = true)
 BUILDER(AliasOf(std::string original), alias_of = std::move(original))

@@ -31,6 +31,9 @@ enum class Presence {
   kReadOnly,
 };
 
+// Whether a change needs a new object.
+enum class Replacement { kNo, kDependsOnUnknown, kYes };
+
 // A condition on a value that is known and set. For a list or set, on each element.
 struct Check {
   std::string expectation;  // Completes "must be ...".
@@ -65,7 +68,7 @@ struct Attribute {
   bool replaces = false;
   bool disruptive = false;
   bool untracked_when_omitted = false;
-  std::function<bool(const Value& before, const Value& after)> replaces_if;
+  std::function<Replacement(const Value& before, const Value& after)> replaces_if;
   std::function<Value(const Value&)> canonical;
   std::vector<Check> checks;
   Wire wire;
@@ -96,8 +99,8 @@ struct Attribute {
   Attribute&& SameIf(std::function<Value(const Value&)> canonical_form) &&;
   Attribute&& IgnoreCase() &&;
   Attribute&& Replaces() &&;
-  // Asked about known values that differ.
-  Attribute&& ReplacesIf(std::function<bool(const Value&, const Value&)> condition) &&;
+  // Asked about values that differ. The new one may have unknown parts.
+  Attribute&& ReplacesIf(std::function<Replacement(const Value&, const Value&)> condition) &&;
   // A change is an update, but one that the resource carries out in a special way.
   Attribute&& Disruptive() &&;
   // Another name for the sibling `original`. Block and Object copy the rest from it.

@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/synchronization/mutex.h"
 #include "base/status_macros.h"
 #include "proto/controller.grpc.pb.h"
 #include "provider/plugin/certificate.h"
@@ -80,6 +81,8 @@ absl::Status Serve(Provider& provider, Clock& clock,
                    absl::FunctionRef<bool()> finished) {
   const SocketPath socket;
   if (!socket.ok()) return absl::InternalError("cannot make a folder in TMPDIR or /tmp");
+  // Debian's Abseil leaves this on, and gRPC then pays for it at every lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   ProviderService service(provider);
   Controller controller(clock);
   grpc::ServerBuilder builder;

@@ -81,7 +81,9 @@ Attribute EndOfLifeDate(std::string path) {
       .KeptWhenAbsent()
       .Must(IsTimestamp())
       .SameIf(AsInstant)
-      .ReplacesIf([](const Value&, const Value& after) { return after.IsZero(); })
+      .ReplacesIf([](const Value&, const Value& after) {
+        return after.IsZero() ? Replacement::kYes : Replacement::kNo;
+      })
       .Describe("When it reaches its end of life. Removing the date replaces the object.");
 }
 

@@ -114,6 +114,7 @@ ErrorTable BackupErrors() {
        .meaning = "This policy already protects the cluster."},
       {.code = "UserErrorKubernetesBackupExtensionNotFoundError",
        .meaning = "The cluster lacks the backup extension."},
+      {.code = "ScopeLocked", .meaning = "A management lock covers the vault."},
       {.code = "BMSUserErrorInvalidInput", .meaning = "The request is invalid."},
       {.code = "ProtectionStopped",
        .verdict = Verdict::Ambiguous(absl::Minutes(2)),

@@ -47,17 +47,24 @@ Value DiskSourceId(const Json& body, bool want_account) {
 }
 
 // A region can be added or removed with its encryption, but not be given other encryption.
-bool ChangesEncryption(const Value& before, const Value& after) {
+Replacement ChangesEncryption(const Value& before, const Value& after) {
+  Replacement need = Replacement::kNo;
   for (const Value& was : before.list()) {
     for (const Value& now : after.list()) {
-      if (NormalizeRegion(was["name"].string()) == NormalizeRegion(now["name"].string()) &&
-          !absl::EqualsIgnoreCase(was["disk_encryption_set_id"].string(),
-                                  now["disk_encryption_set_id"].string())) {
-        return true;
+      const Value& old_set = was["disk_encryption_set_id"];
+      const Value& new_set = now["disk_encryption_set_id"];
+      if (!new_set.is_unknown() && absl::EqualsIgnoreCase(old_set.string(), new_set.string()))
+        continue;
+      if (now["name"].is_unknown()) {
+        need = Replacement::kDependsOnUnknown;
+      } else if (NormalizeRegion(was["name"].string()) == NormalizeRegion(now["name"].string())) {
+        // A first set is a change even while its ID is unknown. A later one may be the same.
+        if (!new_set.is_unknown() || old_set.IsZero()) return Replacement::kYes;
+        need = Replacement::kDependsOnUnknown;
       }
     }
   }
-  return false;
+  return need;
 }
 
 Schema VersionSchema() {

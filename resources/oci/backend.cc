@@ -242,8 +242,11 @@ class Backend final : public ObjectType {
       if (found.is_null()) return absl::OkStatus();
       id.name = TextAt(found, "name");
     }
-    const absl::Status status = Write(loop, "DELETE", "/" + id.ToString(), nullptr);
-    return IsReply(status, 404) ? absl::OkStatus() : status;  // The read that follows decides.
+    absl::Status status = Write(loop, "DELETE", "/" + id.ToString(), nullptr);
+    if (!IsReply(status, 404)) return status;
+    // If it still reads, that meant "not allowed".
+    ASSIGN_OR_RETURN(const Json left, Fetch(loop.job(), object));
+    return left.is_null() ? absl::OkStatus() : status;
   }
 
  private:

@@ -180,6 +180,7 @@ absl::StatusOr<Progress> ArmClient::CheckSubject(const Context& context,
   RETURN_IF_ERROR(response.status());
   ASSIGN_OR_RETURN(Progress progress, ReadProgress(*response, /*is_status=*/false));
   progress.done = progress.done && !operation.deletes;
+  progress.inferred = true;
   return progress;
 }
 

@@ -1,5 +1,6 @@
 #include "transport/crypto/digest.h"
 
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
@@ -38,5 +39,7 @@ std::string RandomUuid() {
   for (const size_t at : {20, 16, 12, 8}) hex.insert(at, "-");
   return hex;
 }
+
+void KeepOpenSslAtExit() { OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr); }
 
 }  // namespace steady

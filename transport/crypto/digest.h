@@ -16,4 +16,8 @@ std::string ColonHex(absl::string_view bytes);
 
 std::string RandomUuid();
 
+// Call before any use of OpenSSL. It would otherwise free its state at exit, under threads of
+// gRPC's that are still running.
+void KeepOpenSslAtExit();
+
 }  // namespace steady

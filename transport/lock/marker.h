@@ -23,7 +23,7 @@ class MarkerStore {
  public:
   static constexpr absl::Duration kLifetime = absl::Hours(24);
 
-  // `scope` names the working directory and workspace.
+  // `scope` stands for the state that the objects belong in.
   MarkerStore(Clock& clock, std::string folder, std::string scope)
       : clock_(clock), folder_(std::move(folder)), scope_(std::move(scope)) {}
 

@@ -126,7 +126,7 @@ absl::StatusOr<Operation> OciClient::Write(const Context& context, const std::st
 absl::StatusOr<Progress> OciClient::Check(const Context& context, const Operation& operation) {
   const absl::StatusOr<HttpResponse> response = Send(context, {.url = operation.url});
   if (IsReply(response.status(), 404) && context.Now() - operation.started >= kStatusPatience) {
-    return Progress::Done();
+    return Progress{.done = true, .inferred = true};
   }
   RETURN_IF_ERROR(response.status());
   ASSIGN_OR_RETURN(const Json work, JsonBody(*response));

@@ -25,6 +25,7 @@ struct Progress {
   bool done = false;
   std::string state;  // While not done: what the service says it is doing.
   absl::Duration retry_after;
+  bool inferred = false;  // Not the operation's own word: its status could not be read.
 };
 
 // Calls `check` until it reports done. Between calls it waits for Retry-After, or else a tenth of

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "provider/framework/state.h"
 #include "resources/azure/arm_type.h"
 #include "resources/azure/node_pool/pool_body.h"
 #include "resources/azure/node_pool/rotation.h"
@@ -85,12 +86,19 @@ class NodePool final : public ArmType {
     if (prior.is_null() || !plan.replace.empty()) {
       const Value fresh = PlanChange(root(), {}, config).planned;
       CheckWindowsName(fresh, "name", job.diagnostics);
-      if (!prior.is_null()) WarnOfLateCheck(config, fresh, job.diagnostics);
+      WarnOfLateCheck(config, fresh, job.diagnostics);
       return CheckSnapshot(job, config, fresh);
     }
-    const std::vector<std::string> changes = RotatingChanges(root(), prior, planned);
+    KeepWhatCannotChange(prior, planned, job.diagnostics);
+    // A new block has unknowns where the service chooses, which leave no doubt about a rotation.
+    Value asked = planned;
+    for (const Attribute& child : root().children) {
+      if (child.is_block() && !config[child.name].HasUnknown())
+        asked.Set(child.name, FillUnknowns(planned[child.name], {}));
+    }
+    const std::vector<std::string> changes = RotatingChanges(root(), prior, asked);
     if (!changes.empty()) {
-      ExplainRotation(planned, changes, job.diagnostics);
+      ExplainRotation(asked, changes, job.diagnostics);
       CheckSnapshot(job, config, planned);
     }
     if (planned["auto_scaling_enabled"] == true && planned["max_count"].IsZero() &&
@@ -128,7 +136,7 @@ class NodePool final : public ArmType {
 
   absl::StatusOr<Value> Refresh(Job& job, const Value& prior) override {
     ASSIGN_OR_RETURN(const Json body, Fetch(job, prior));
-    if (body.is_null() || job.notes.unfinished || prior["temporary_name_for_rotation"].IsSet()) {
+    if (body.is_null() || MayHaveStandIn(job, prior)) {
       ASSIGN_OR_RETURN(const std::vector<Json> stand_ins, ListStandIns(job, *this, prior));
       job.notes.unfinished = !stand_ins.empty();
       if (job.notes.unfinished) {
@@ -138,7 +146,7 @@ class NodePool final : public ArmType {
                          "\" still stands in for ", prior["name"].ToString(),
                          ". The next apply finishes the rotation, which may cycle nodes."));
         // Dropping the pool would leave its stand-in in no state.
-        if (body.is_null()) return prior;
+        if (body.is_null()) return StateFromStandIn(*this, prior, stand_ins[0]);
       }
     }
     return Observe(job, body, prior);
@@ -224,16 +232,16 @@ class NodePool final : public ArmType {
     job.diagnostics.Add(*std::move(finding));
   }
 
+  // The replacement of a tainted pool is planned like any create.
   static void WarnOfLateCheck(const Value& config, const Value& planned, Diagnostics& diagnostics) {
     const bool late = planned["snapshot_id"].is_unknown() || config["vm_size"].is_unknown() ||
                       config["os_type"].is_unknown();
     if (planned["snapshot_id"].IsZero() || !late) return;
-    diagnostics.Warning(
-        "The new pool cannot be checked against its snapshot yet",
-        "Some of its values are unknown until apply, and by then the old pool is already deleted, "
-        "unless "
-        "create_before_destroy is set. To be safe, apply what they depend on first.",
-        {"vm_size"});
+    diagnostics.Warning("The new pool cannot be checked against its snapshot yet",
+                        "Some of its values are unknown until apply. If it replaces a pool, by "
+                        "then the old pool is already deleted, unless create_before_destroy is "
+                        "set. To be safe, apply what they depend on first.",
+                        {"vm_size"});
   }
 
   SnapshotCheck snapshots_{*this};

@@ -21,6 +21,13 @@ bool StandsInFor(const Json& body, const Value& pool) {
          TextAt(body, "name") != pool["name"].string();
 }
 
+bool MovesByItself(const Attribute& attribute) {
+  return attribute.presence == Presence::kServerChosen && !attribute.disruptive;
+}
+
+// State may not have the temporary name yet when a run is killed.
+std::string RotationMarker(const Value& pool) { return "a stand-in for " + pool["id"].string(); }
+
 class Rotation {
  public:
   Rotation(Job& job, ArmType& pools, Value prior, const Value& planned)
@@ -42,7 +49,9 @@ class Rotation {
     job_.notes.unfinished = !stand_ins_.empty();
     if (MustRemake()) {
       RETURN_IF_ERROR(Remake());
-    } else if (NeedsWrite(pools_.root(), Before(pool_), planned_)) {
+    } else if (NeedsWrite(pools_.root(), Before(pool_), planned_) ||
+               (!stand_ins_.empty() && !Healthy(pool_))) {
+      // A PUT also has AKS mend a failed pool, which must work before its stand-in goes.
       RETURN_IF_ERROR(loop_.Run([&]() -> absl::Status {
         ASSIGN_OR_RETURN(Json live, loop_.AwaitSettled(planned_));
         if (live.is_null()) return absl::NotFoundError("It no longer exists. Plan again.");
@@ -94,7 +103,7 @@ class Rotation {
   bool MustRemake() const {
     if (stand_ins_.empty())
       return !RotatingChanges(pools_.root(), prior_, planned_).empty() && !Fits(pool_);
-    return !Healthy(pool_) || !Fits(pool_);
+    return pool_.is_null() || !Fits(pool_);
   }
 
   // What `body` holds, except that a value which the service moves by itself counts as unchanged
@@ -102,7 +111,7 @@ class Rotation {
   Value Before(const Json& body) const {
     Value before = pools_.ToState(body, prior_, Absent::kIsUnset);
     for (const Attribute& attribute : pools_.root().children) {
-      if (attribute.presence == Presence::kServerChosen && !attribute.disruptive &&
+      if (MovesByItself(attribute) &&
           Equivalent(attribute, prior_[attribute.name], planned_[attribute.name])) {
         before.Set(attribute.name, planned_[attribute.name]);
       }
@@ -113,7 +122,10 @@ class Rotation {
   Json NewBody(const std::string& name) const {
     Json base = pool_.is_null() ? stand_ins_.begin()->second : pool_;
     RemoveMember(base, TagPath());
-    Json body = ChangedPoolBody(pools_.root(), Before(base), planned_, base);
+    // A stand-in may have values that the configuration has since taken back.
+    const Value before =
+        pool_.is_null() ? pools_.ToState(base, prior_, Absent::kIsUnset) : Before(base);
+    Json body = ChangedPoolBody(pools_.root(), before, planned_, base);
     for (const char* path :
          {"id", "properties.nodeImageVersion", "properties.eTag", "properties.provisioningState",
           "properties.currentOrchestratorVersion", "properties.status"}) {
@@ -147,6 +159,7 @@ class Rotation {
     Json body = NewBody(name);
     MakeMember(body, TagPath()) = prior_["name"].string();
     job_.notes.unfinished = true;
+    job_.runtime.markers.Set(RotationMarker(prior_), Claim::kCreated);
     RETURN_IF_ERROR(Make(name, body));
     stand_ins_[name] = std::move(body);
     return absl::OkStatus();
@@ -179,6 +192,8 @@ class Rotation {
     }
     stand_ins_.clear();
     job_.notes.unfinished = false;
+    job_.runtime.markers.Set(RotationMarker(prior_), Claim::kNone);
+    job_.runtime.markers.Forget(RotationMarker(prior_));
     return absl::OkStatus();
   }
 
@@ -199,6 +214,19 @@ class Rotation {
 };
 
 }  // namespace
+
+bool MayHaveStandIn(Job& job, const Value& pool) {
+  return job.notes.unfinished || pool["temporary_name_for_rotation"].IsSet() ||
+         job.runtime.markers.Abandoned(RotationMarker(pool)) != Claim::kNone;
+}
+
+Value StateFromStandIn(const ArmType& pools, Value prior, const Json& stand_in) {
+  const Value seen = pools.ToState(stand_in, prior, Absent::kMayKeepPrior);
+  for (const Attribute& attribute : pools.root().children) {
+    if (MovesByItself(attribute)) prior.Set(attribute.name, seen[attribute.name]);
+  }
+  return prior;
+}
 
 absl::StatusOr<std::vector<Json>> ListStandIns(Job& job, const ArmType& pools, const Value& pool) {
   absl::StatusOr<std::vector<Json>> listed =

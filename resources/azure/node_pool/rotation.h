@@ -11,6 +11,12 @@ namespace steady::azure {
 // stands is in the cluster: the stand-in has this tag, with the pool's name as its value.
 inline constexpr char kStandInTag[] = "steady-stands-in-for";
 
+// Whether a refresh should spend a request on looking for one.
+bool MayHaveStandIn(Job& job, const Value& pool);
+
+// The state of a pool that is absent while `stand_in` carries its pods.
+Value StateFromStandIn(const ArmType& pools, Value prior, const Json& stand_in);
+
 // The bodies of the pool's stand-ins. One attempt.
 absl::StatusOr<std::vector<Json>> ListStandIns(Job& job, const ArmType& pools, const Value& pool);
 

@@ -112,6 +112,30 @@ void ExplainRotation(const Value& planned, const std::vector<std::string>& chang
                       cause, {changes.front()});
 }
 
+void KeepWhatCannotChange(const Value& prior, Value& planned, Diagnostics& diagnostics) {
+  const Value& before = prior["upgrade_settings"].At(0);
+  Value settings = planned["upgrade_settings"].At(0);
+  if (!before.is_null() && !settings.is_null() && settings["max_surge"].IsZero() &&
+      settings["max_unavailable"].IsZero()) {
+    for (const char* limit : {"max_surge", "max_unavailable"}) settings.Set(limit, before[limit]);
+    planned.Set("upgrade_settings", Value::List{settings});
+  }
+
+  const Value& count = planned["node_count"];
+  if (planned["auto_scaling_enabled"] != true || !count.is_integer() ||
+      count == prior["node_count"])
+    return;
+  const Value& max = planned["max_count"];
+  if (count.integer() >= planned["min_count"].integer() &&
+      (!max.IsSet() || count.integer() <= max.integer()))
+    return;
+  if (count.IsSet()) {
+    diagnostics.Warning("node_count is ignored", "It is outside `min_count` and `max_count`.",
+                        {"node_count"});
+  }
+  planned.Set("node_count", prior["node_count"]);
+}
+
 void ExplainKeptSettings(const Value& prior, const Value& config, Diagnostics& diagnostics) {
   for (const char* name : {"drain_timeout_in_minutes", "undrainable_node_behavior"}) {
     const Value& kept = prior["upgrade_settings"].At(0)[name];

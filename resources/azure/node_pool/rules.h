@@ -20,6 +20,10 @@ void CheckWindowsName(const Value& planned, const std::string& attribute, Diagno
 void ExplainRotation(const Value& planned, const std::vector<std::string>& changes,
                      Diagnostics& diagnostics);
 
+// Plans the prior value where no write could reach the configured one, which would otherwise show
+// in every plan.
+void KeepWhatCannotChange(const Value& prior, Value& planned, Diagnostics& diagnostics);
+
 // Warns of upgrade settings that were removed from the configuration but stay on the pool.
 void ExplainKeptSettings(const Value& prior, const Value& config, Diagnostics& diagnostics);
 

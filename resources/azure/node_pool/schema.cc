@@ -29,11 +29,11 @@ Value WithoutSpotEntries(const Value& value) {
   return value.is_map() ? Value(std::move(labels)) : Value(std::move(taints));
 }
 
-bool LeavesLinuxFamily(const Value& before, const Value& after) {
+Replacement LeavesLinuxFamily(const Value& before, const Value& after) {
   const auto migrates = [](const Value& sku) {
     return absl::StartsWith(sku.string(), "Ubuntu") || absl::StartsWith(sku.string(), "AzureLinux");
   };
-  return !migrates(before) || !migrates(after);
+  return migrates(before) && migrates(after) ? Replacement::kNo : Replacement::kYes;
 }
 
 Attribute Count(std::string name, std::string path) {

@@ -1,0 +1,95 @@
+// What the next run makes of a create that was stopped, on the fake clock.
+#include "acceptance/harness/in_process.h"
+
+namespace steady::test {
+namespace {
+
+class Resumption : public testing::Test {
+ protected:
+  void SetUp() override {
+    cloud.Tune([](sim::Knobs& knobs) { knobs.operation_time = absl::Minutes(1); });
+  }
+
+  Instance StoppedCreate(const Kind& kind, absl::Duration after = absl::Seconds(5)) {
+    ProviderRun run(machine);
+    machine.After(after, [&run] { run.Stop(); });
+    const Outcome outcome = run.Create(kind);
+    EXPECT_TRUE(outcome.Ok({"The create was interrupted"}));
+    return outcome.instance;
+  }
+  void LetAnHourPass() {
+    machine.clock.Await([] { return false; }, machine.clock.Now() + absl::Hours(1));
+  }
+
+  Machine machine;
+  sim::Cloud& cloud = machine.cloud;
+};
+
+TEST_F(Resumption, AStopDuringTheWaitForProtectionIsAwaitedAndItsFailureShown) {
+  const Kind& backup = KindNamed("backup");
+  cloud.Tune([](sim::Knobs& knobs) {
+    knobs.protection_time = absl::Minutes(10);
+    knobs.protection_error = "UserErrorBroken";
+  });
+  const Instance stopped = StoppedCreate(backup, absl::Minutes(3));
+  const Outcome refresh = ProviderRun(machine).Refresh(backup, stopped);
+  EXPECT_TRUE(refresh.Ok({"The object is not working", "UserErrorBroken"}));
+  EXPECT_EQ(refresh.instance.private_data, "");
+}
+
+TEST_F(Resumption, AWrongSecretFailsAtOnceAndLosesNothing) {
+  const Kind& image = KindNamed("image");
+  const Instance stopped = StoppedCreate(image);
+  ProviderRun run(machine, R"({"azure":{"client_secret":"wrong"}})");
+  for (const Outcome& outcome : {run.Refresh(image, stopped), run.Apply(image, stopped, {})}) {
+    EXPECT_TRUE(outcome.Failed({"AADSTS7000215"}));
+    EXPECT_LT(outcome.elapsed, absl::Seconds(5));
+    EXPECT_EQ(outcome.instance.private_data, stopped.private_data);
+  }
+}
+
+class ResumptionOfEach : public Resumption, public testing::WithParamInterface<Kind> {
+ protected:
+  void ExpireOperations() {
+    for (const char* path : {"perat", "/workRequests/"})
+      cloud.Inject({.path = path, .reply = ErrorReply(404, "NotFound"), .times = 99});
+  }
+
+  const Kind& kind = GetParam();
+};
+FOR_EACH_KIND(ResumptionOfEach);
+
+TEST_P(ResumptionOfEach, AnObjectDeletedSinceIsGone) {
+  const Instance stopped = StoppedCreate(kind);
+  LetAnHourPass();
+  cloud.Erase(kind.Id(0));
+  const Outcome refresh = ProviderRun(machine).Refresh(kind, stopped);
+  EXPECT_TRUE(refresh.Ok());
+  EXPECT_TRUE(refresh.instance.state.is_null());
+}
+
+TEST_P(ResumptionOfEach, WithItsStatusExpiredAMatchingObjectIsOurs) {
+  const Instance stopped = StoppedCreate(kind);
+  LetAnHourPass();
+  ExpireOperations();
+  EXPECT_EQ(ProviderRun(machine).Refresh(kind, stopped).instance.state["id"], kind.StateId(0));
+}
+
+TEST_P(ResumptionOfEach, WithItsStatusExpiredAnotherObjectIsNeitherKeptNorDeleted) {
+  const Instance stopped = StoppedCreate(kind);
+  LetAnHourPass();
+  cloud.Erase(kind.Id(0));
+  ASSERT_TRUE(kind.CreateAsRival(cloud, 0));
+  LetAnHourPass();
+  ExpireOperations();
+  cloud.ClearLog();
+  ProviderRun run(machine);
+  for (const Outcome& outcome : {run.Refresh(kind, stopped), run.Apply(kind, stopped, {})}) {
+    EXPECT_TRUE(outcome.Ok({"may be someone else's"}));
+    EXPECT_TRUE(outcome.instance.state.is_null());
+  }
+  EXPECT_EQ(cloud.Writes().size(), 0);
+}
+
+}  // namespace
+}  // namespace steady::test
