@@ -3,6 +3,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "acceptance/harness/workspace.h"
 
 namespace steady::test {
@@ -49,10 +50,9 @@ class AzureLogin : public CliTest {
   std::string Url(const std::string& path) const { return "https://" + server.host() + path; }
 
   // It records each argument on a line of its own.
-  void InstallAz() {
-    const sim::Json reply = {{"accessToken", cloud.AzureToken()},
-                             {"expires_on", absl::ToUnixSeconds(absl::Now() + absl::Hours(1))},
-                             {"id", sim::kSubscription}};
+  void InstallAz(sim::Json reply = {
+                     {"expires_on", absl::ToUnixSeconds(absl::Now() + absl::Hours(1))}}) {
+    reply.update({{"accessToken", cloud.AzureToken()}, {"id", sim::kSubscription}});
     ws.home().Write("bin/az",
                     absl::StrCat("#!/bin/sh\nprintf '%s\\n' \"$@\" >>\"$HOME/az.log\"\necho '",
                                  reply.dump(), "'\n"),
@@ -65,6 +65,43 @@ TEST_F(AzureLogin, ASecretInTheBlockBeatsTheVariableAndOneTokenServesAllThreads)
   ws.Configure(absl::StrCat("azure {\n client_secret = \"", sim::kSecret, "\"\n}"));
   ExpectToApply({sim::kSecret});
   EXPECT_EQ(Tokens(), 1);
+}
+
+TEST_F(AzureLogin, AnEmptyArgumentOverridesItsVariable) {
+  Export({{"ARM_CLIENT_SECRET", "wrong"}, {"ARM_USE_MSI", "true"}});
+  ws.Configure("azure {\n client_secret = \"\"\n}");
+  ExpectToApply({});
+  EXPECT_EQ(Tokens(), 0);
+}
+
+TEST_F(AzureLogin, AnOlderAzIsAskedOnceForTheSubscriptionAndItsLocalExpiryIsRead) {
+  ws.variables.erase("ARM_CLIENT_SECRET");
+  Export({{"ARM_USE_CLI", "true"}, {"TZ", "UTC"}});
+  const auto expire_in = [&](absl::Duration life) {
+    InstallAz({{"expiresOn",
+                absl::FormatTime("%Y-%m-%d %H:%M:%E6S", absl::Now() + life, absl::UTCTimeZone())}});
+    ws.home().Write("az.log", "");
+  };
+  const auto calls = [&] {
+    return Strings(absl::StrSplit(Slurp(ws.home() / "az.log"),
+                                  absl::StrCat("--subscription\n", sim::kSubscription)))
+               .size() -
+           1;
+  };
+  expire_in(absl::Hours(1));
+  ExpectToApply({});
+  EXPECT_EQ(calls(), 1);
+  expire_in(-absl::Hours(1));
+  EXPECT_TRUE(ws.Destroy().Ok());
+  EXPECT_GT(calls(), 2);
+}
+
+TEST_F(AzureLogin, CloudShellsAzIsNotGivenATenant) {
+  for (const char* name : {"ARM_CLIENT_SECRET", "ARM_SUBSCRIPTION_ID"}) ws.variables.erase(name);
+  Export({{"ARM_USE_CLI", "true"}});
+  InstallAz({{"user", {{"cloudShellID", true}}}});
+  ExpectToApply({});
+  EXPECT_FALSE(absl::StrContains(Slurp(ws.home() / "az.log"), "--tenant"));
 }
 
 TEST_F(AzureLogin, ASecretAndAClientIdFromFiles) {

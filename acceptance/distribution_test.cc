@@ -85,6 +85,13 @@ TEST_P(Distribution, ASecondVersionIsAddedBesideTheFirst) {
   EXPECT_TRUE(ws.Run({"validate"}).Ok());
 }
 
+TEST(Mirror, RefusesWhatIsNotTheProvider) {
+  const Folder out;
+  EXPECT_TRUE(RunTool({SourcePath("scripts/mirror"), "tree", "mistyped"}, out.path())
+                  .Failed({"is not a steady binary"}));
+  EXPECT_EQ(Entries(out / "tree/terraform.local/steady/steady"), Strings());
+}
+
 // A CLI with no configuration takes this folder for a filesystem mirror. The test names it, because
 // such a CLI would also be free to ask a registry.
 TEST_P(Distribution, InstallFillsTheImpliedMirror) {

@@ -50,6 +50,18 @@ TEST_F(OciLogin, AConfigFileAsSavedOnWindowsWithAnEncryptedKey) {
   ExpectToApply({{"OCI_CONFIG_FILE_PROFILE", "work"}}, "key-hunter2");
 }
 
+TEST_F(OciLogin, AGivenUserIsNotSwappedForTheFilesAndTakesItsTenancy) {
+  const std::string file = ws.home().Write(
+      "elsewhere",
+      absl::StrCat("[DEFAULT]\nregion=eu-zurich-1\nuser=another\nfingerprint=00\ntenancy=",
+                   sim::kTenancy));
+  ExpectToApply({{"OCI_CONFIG_FILE", file},
+                 {"OCI_USER_OCID", sim::kUser},
+                 {"OCI_FINGERPRINT", sim::ApiKeyFingerprint()},
+                 {"OCI_PRIVATE_KEY", sim::PrivatePem(sim::ApiKey())}},
+                sim::PrivatePem(sim::ApiKey()).substr(40, 20));
+}
+
 TEST_F(OciLogin, ASecurityToken) {
   const std::string token = cloud.OciToken(session_key);
   ws.home().Write(".oci/config",

@@ -160,7 +160,8 @@ void Apply(const std::vector<Argument>& arguments, const Value& block,
     if (given.HasUnknown()) continue;
     std::string text = given.is_bool() ? given.ToString() : given.string();
     for (const Value& element : given.list()) absl::StrAppend(&text, element.string(), ";");
-    if (text.empty()) text = environment.First(argument.variables);
+    // As upstream has it, "" in the block overrides a variable, and [] does not.
+    if (text.empty() && !given.is_string()) text = environment.First(argument.variables);
     if (text.empty() ||
         std::visit([&](auto* target) { return Parse(text, *target); }, argument.target))
       continue;

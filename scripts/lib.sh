@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # What the scripts share: installing what is missing, and building. Source it.
 
+shopt -s inherit_errexit
+
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
 readonly root tools
@@ -11,6 +13,8 @@ die() {
   printf 'error: %s\n' "$*" >&2
   exit 1
 }
+
+os_field() { sed -n "s/^$1=//p" /etc/os-release; }
 
 platform() {
   case $(uname -m) in
@@ -120,14 +124,12 @@ build() {
   }
 }
 
-# Prints the path of the provider: the release binary, brought up to date, if one has been built.
+# Brings the provider up to date and prints its path: the release binary, if one has been built.
 provider_binary() {
   local release=$root/build/release/terraform-provider-steady plain=$root/build/terraform-provider-steady
   if [[ -x $release ]]; then
     build "$root/build" self-contained
     echo "$release"
-  elif [[ -x $plain ]]; then
-    echo "$plain"
   else
     need_build_packages
     configure "$root/build"
@@ -140,7 +142,9 @@ provider_binary() {
 # same binary always gives the same zip.
 pack() {
   local number stage zip
-  number=$("$1" --version | cut -d ' ' -f 2)
+  number=$("$(realpath "$1")" --version || true)
+  [[ $number == "terraform-provider-steady "* ]] || die "$1 is not a steady binary that runs on this machine"
+  number=${number#* }
   zip=$(realpath "$2")/terraform-provider-steady_${number}_$(platform).zip
   stage=$(mktemp -d)
   install -m 755 "$1" "$stage/terraform-provider-steady_v$number"

@@ -205,7 +205,8 @@ Response BeginDelete(ArmCall& call, const std::string& status_path,
 }
 
 Json Pruned(const Json& json) {
-  if (!json.is_structured()) return json == "" ? Json() : json;
+  if (!json.is_structured())
+    return json.is_string() && json.get<std::string>().empty() ? Json() : json;
   Json kept;
   for (auto member = json.begin(); member != json.end(); ++member) {
     Json value = Pruned(*member);

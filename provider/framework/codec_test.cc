@@ -18,7 +18,7 @@ void PrintTo(const Value& value, std::ostream* out) { *out << value.ToString(); 
 
 namespace {
 
-using std::string_literals::operator""s;
+using std::string_literals::operator""s;  // NOLINT(misc-unused-using-decls): it is used.
 
 constexpr uint64_t kSeeds = 500;
 

@@ -258,9 +258,11 @@ class BackupInstance final : public ArmType {
     // (hashicorp/terraform-provider-azurerm#25345).
     properties["dataSourceSetInfo"] = properties["dataSourceInfo"];
     properties["dataSourceSetInfo"]["objectType"] = "DatasourceSet";
-    const std::string group = absl::StrCat(
-        "/subscriptions/", job.runtime.arm.Subscription(job.context).value_or(cluster.subscription),
-        "/resourceGroups/", planned["snapshot_resource_group_name"].string());
+    // Not the default of `az`, which may have nothing to do with the cluster.
+    const std::string& subscription = job.runtime.settings.azure.subscription_id;
+    const std::string group =
+        absl::StrCat("/subscriptions/", subscription.empty() ? cluster.subscription : subscription,
+                     "/resourceGroups/", planned["snapshot_resource_group_name"].string());
     MakeMember(properties, "policyInfo.policyParameters.dataStoreParametersList")
         .push_back({{"objectType", "AzureOperationalStoreParameters"},
                     {"dataStoreType", "OperationalStore"},

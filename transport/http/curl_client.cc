@@ -59,6 +59,9 @@ int BeforeSending(void* opaque, char*, char*, int, int) {
 
 absl::Status Failure(const Transfer& transfer, CURLcode code, const absl::Status& interruption) {
   std::string reason = transfer.error[0] != '\0' ? transfer.error.data() : curl_easy_strerror(code);
+  // libcurl quotes a proxy's URL that it cannot use, password and all.
+  if (absl::StrContains(reason, '@'))
+    reason = "the proxy's URL cannot be used; percent-encode its user name and password";
   if (code == CURLE_ABORTED_BY_CALLBACK) reason = "the connection was closed";
   if (!interruption.ok()) reason = "it was still awaited";
   const std::string host = HostOf(transfer.request.url);
@@ -155,11 +158,16 @@ std::string FindCaBundle(const std::string& root) {
   return "";
 }
 
+std::string FindCaFolder(const Environment& environment) {
+  const std::string folder = environment.Get("SSL_CERT_DIR");
+  return folder.empty() && !environment.Get("SSL_CERT_FILE").empty() ? "/etc/ssl/certs" : folder;
+}
+
 CurlClient::CurlClient(const Environment& environment, std::string user_agent)
     : user_agent_(std::move(user_agent)),
       ca_file_(environment.Get("SSL_CERT_FILE").empty() ? FindCaBundle()
                                                         : environment.Get("SSL_CERT_FILE")),
-      ca_folder_(environment.Get("SSL_CERT_DIR")) {
+      ca_folder_(FindCaFolder(environment)) {
   curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
@@ -191,7 +199,7 @@ absl::StatusOr<HttpResponse> CurlClient::Send(const Context& context, const Http
   CURL* handle = channel->easy.get();
   curl_easy_setopt(handle, CURLOPT_CAINFO,
                    OrNull(request.ca_file.empty() ? ca_file_ : request.ca_file));
-  curl_easy_setopt(handle, CURLOPT_CAPATH, OrNull(ca_folder_));
+  curl_easy_setopt(handle, CURLOPT_CAPATH, request.ca_file.empty() ? OrNull(ca_folder_) : nullptr);
   absl::StatusOr<HttpResponse> response = channel->Perform(context, transfer);
   Log(LogLevel::kDebug, request.method, " ", WithoutQuery(request.url), ": ",
       response.ok() ? absl::StrCat(response->status) : "no reply");

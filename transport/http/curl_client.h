@@ -32,4 +32,7 @@ class CurlClient final : public HttpClient {
 // The first of the usual distributions' CA bundles that exists under `root`, or "".
 std::string FindCaBundle(const std::string& root = "");
 
+// As in Go programs, SSL_CERT_FILE alone leaves the system's folder of authorities trusted.
+std::string FindCaFolder(const Environment& environment);
+
 }  // namespace steady

@@ -64,6 +64,15 @@ TEST_F(Curl, HonoursAProxyUnlessToldNotTo) {
   EXPECT_EQ(client->Send(context, {.url = url + "/echo", .bypass_proxy = true})->body, "/echo");
 }
 
+TEST_F(Curl, DoesNotShowTheProxysPassword) {
+  for (const char* login : {"http://user:hunter2@x@", "odd://user:hunter2@"}) {
+    setenv("http_proxy", (login + url.substr(sizeof "http:/")).c_str(), 1);
+    const absl::Status failure = client->Send(context, {.url = url + "/echo"}).status();
+    EXPECT_TRUE(absl::StrContains(failure.message(), "the proxy's URL")) << failure;
+    EXPECT_FALSE(absl::StrContains(failure.message(), "hunter2"));
+  }
+}
+
 TEST_F(Curl, FollowsNoRedirect) {
   EXPECT_EQ(client->Send(context, {.url = url + "/moved"})->status, 302);
 }
@@ -76,6 +85,12 @@ TEST_F(Curl, RefusesAHugeReply) {
 TEST_F(Curl, RefusesALineBreakInAHeader) {
   EXPECT_TRUE(absl::IsInvalidArgument(
       client->Send(context, {.url = url, .headers = {{"a", "b\r\nc: d"}}}).status()));
+}
+
+TEST(CaBundle, AFileAloneAddsToTheSystemsFolder) {
+  EXPECT_EQ(FindCaFolder({}), "");
+  EXPECT_EQ(FindCaFolder({{{"SSL_CERT_FILE", "a.pem"}}}), "/etc/ssl/certs");
+  EXPECT_EQ(FindCaFolder({{{"SSL_CERT_FILE", "a.pem"}, {"SSL_CERT_DIR", "own"}}}), "own");
 }
 
 TEST(CaBundle, IsFoundWhereEachDistributionKeepsIt) {

@@ -76,7 +76,8 @@ absl::StatusOr<Token> ApiKey(const Settings& settings, const Profile& profile,
   const Identity given = {settings.tenancy_ocid, settings.user_ocid, settings.fingerprint};
   const Identity saved = {profile.Get("tenancy"), profile.Get("user"), profile.Get("fingerprint")};
   // A stray TF_VAR_tenancy_ocid must not be paired with the file's user.
-  Identity identity = !whole(given) && whole(saved) ? saved : given;
+  const bool names_a_user = !settings.user_ocid.empty() && !settings.fingerprint.empty();
+  Identity identity = !names_a_user && whole(saved) ? saved : given;
   for (size_t i = 0; i < identity.size(); ++i) {
     identity[i] = Either(identity[i], saved[i]);
     if (identity[i].empty())
