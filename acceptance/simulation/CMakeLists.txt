@@ -1,6 +1,6 @@
 add_library(steady_scenario OBJECT hazards.cc scenario.cc simulation_test.cc)
 target_link_libraries(steady_scenario PUBLIC steady_in_process)
-steady_test(simulation_test LABEL simulation LINKS steady_scenario)
+steady_test(simulation_test ALONE LABEL simulation LINKS steady_scenario)
 
 # The simulation again, on a product with one line of `file` changed. It must break `invariant`.
 function(steady_mutant name file old new invariant)
