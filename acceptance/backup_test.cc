@@ -144,9 +144,7 @@ TEST_P(Backups, EmptyListsAndAnOmittedBlockAreTheSame) {
 }
 
 TEST_P(Backups, ValuesMayBeUnknownAtPlan) {
-  ws.Write(
-      "late.tf",
-      R"(resource "terraform_data" "late" { input = { name = "item0", vault = local.vault, spaces = ["web"] } })");
+  DeclareLate(R"({ name = "item0", vault = local.vault, spaces = ["web"] })");
   ws.Declare(kind, R"(name = terraform_data.late.output.name
     vault_id = terraform_data.late.output.vault
     dynamic "backup_datasource_parameters" {

@@ -80,9 +80,7 @@ TEST_F(Gallery, RegionsCompareInAnyOrderAndSpelling) {
 TEST_F(Gallery, ARegionsFirstEncryptionSetReplacesTheVersionEvenWhileUnknown) {
   ws.Declare(version);
   ASSERT_TRUE(ws.Apply().Ok());
-  ws.Write("late.tf", R"(resource "terraform_data" "late" {
-                           input = "${local.group}/Microsoft.Compute/diskEncryptionSets/new"
-                         })");
+  DeclareLate(R"("${local.group}/Microsoft.Compute/diskEncryptionSets/new")");
   ws.Declare(version, R"(target_region {
                            name = "West Europe"
                            regional_replica_count = 1

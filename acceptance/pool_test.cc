@@ -110,7 +110,7 @@ TEST_F(Pools, ACountOutsideTheAutoscalersBoundsIsNoEndlessChange) {
 TEST_F(Pools, AnUnknownThatMayNeedAReplacementWarnsAndReplacesNothing) {
   ws.Declare(kind);
   ASSERT_TRUE(ws.Apply().Ok());
-  ws.Write("late.tf", R"(resource "terraform_data" "late" { input = "Ubuntu" })");
+  DeclareLate(R"("Ubuntu")");
   ws.Declare(kind, "os_sku = terraform_data.late.output");
   EXPECT_TRUE(ws.Converges({"may turn out to need a replacement", "0 destroyed"}));
   EXPECT_EQ(WriteSummary(), Strings{"PUT item0"});

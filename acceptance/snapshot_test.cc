@@ -10,10 +10,6 @@ class Snapshots : public CliTest {
                const std::string& attribute = "source_snapshot_id") {
     ws.Declare(kind, attribute + " = local.snapshot\nvm_size = \"" + size + "\"\n" + more);
   }
-  void DeclareLate(const std::string& value) {
-    ws.Write("late.tf", "resource \"terraform_data\" \"late\" { input = " + value + " }");
-  }
-
   const Kind& kind = KindNamed("pool");
   const Strings explanation = {
       "A pool of Standard_D3_v2 cannot be made from this snapshot of "

@@ -91,6 +91,10 @@ class CliTest : public testing::Test {
   void SetOperationTime(absl::Duration time) {
     cloud.Tune([&](sim::Knobs& knobs) { knobs.operation_time = time; });
   }
+  // Makes terraform_data.late.output, which is unknown until apply and then is `expression`.
+  void DeclareLate(const std::string& expression) {
+    ws.Write("late.tf", "resource \"terraform_data\" \"late\" { input = " + expression + " }");
+  }
   bool AwaitWrites(size_t count) {
     return Eventually([&] { return cloud.Writes().size() >= count; });
   }

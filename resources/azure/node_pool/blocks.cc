@@ -2,15 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "provider/framework/checks.h"
-#include "provider/framework/equivalence.h"
-#include "provider/framework/timeouts.h"
 #include "resources/azure/attributes.h"
-#include "resources/object_type.h"
+#include "transport/http/json.h"
 
 namespace steady::azure {
 namespace {

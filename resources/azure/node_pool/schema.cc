@@ -3,9 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "provider/framework/checks.h"
 #include "provider/framework/equivalence.h"
 #include "provider/framework/timeouts.h"
