@@ -64,6 +64,25 @@ Response Route(ArmCall& call, const std::vector<std::string>& segments) {
   return ServeAnyType(call);
 }
 
+// Begins an operation during which the call's object reads as `body`. Guess: when operations on one
+// object overlap, one that fails leaves the object to the other.
+std::string BeginChange(ArmCall& call, Json body, const std::vector<std::string>& keys,
+                        std::optional<Failure> failure,
+                        const std::function<void(World::Object&, bool)>& finish) {
+  World& world = call.world;
+  const World::Object* before = world.Find(call.id);
+  const int change = ++world.changes;
+  if (before == nullptr || before->change == 0 || !(failure || world.injected_failure))
+    world.Store(call.id, std::move(body)).change = change;
+  const auto end = [&world, id = call.id, change, finish](bool ok) {
+    World::Object* object = world.Find(id);
+    if (object == nullptr || (!ok && object->change != change)) return;
+    if (object->change == change) object->change = 0;
+    finish(*object, ok);
+  };
+  return world.Begin(call.id, keys, std::move(failure), end);
+}
+
 }  // namespace
 
 Response OperationStatus(ArmCall& call) {
@@ -206,15 +225,12 @@ Response BeginPut(ArmCall& call, Json body, const std::string& status_path,
         is_new ? absl::FormatTime(world.now(), absl::UTCTimeZone())
                : Text(world.Find(call.id)->body, "/systemData/createdAt");
   }
-  world.Store(call.id, body);
-  const std::string operation =
-      world.Begin(call.id, keys, std::move(failure), [&world, id = call.id, is_new, then](bool ok) {
-        World::Object* object = world.Find(id);
-        if (object == nullptr) return;
-        object->body["properties"]["provisioningState"] = ok ? "Succeeded" : "Failed";
-        if (is_new && ok) object->created = world.now();
-        if (then) then(ok);
-      });
+  const auto finish = [&world, is_new, then](World::Object& object, bool ok) {
+    object.body["properties"]["provisioningState"] = ok ? "Succeeded" : "Failed";
+    if (is_new && ok) object.created = world.now();
+    if (then) then(ok);
+  };
+  const std::string operation = BeginChange(call, body, keys, std::move(failure), finish);
   return Accepted(call, is_new ? 201 : 200, body, status_path, operation);
 }
 
@@ -222,15 +238,14 @@ Response BeginDelete(ArmCall& call, const std::string& status_path,
                      const std::vector<std::string>& keys, std::optional<Failure> failure,
                      const std::function<void(bool)>& then) {
   World& world = call.world;
-  world.Find(call.id)->body["properties"]["provisioningState"] = "Deleting";
-  const std::string operation =
-      world.Begin(call.id, keys, std::move(failure), [&world, id = call.id, then](bool ok) {
-        World::Object* object = world.Find(id);
-        if (object == nullptr) return;
-        object->body["properties"]["provisioningState"] = "Failed";
-        if (then) then(ok);
-        if (ok) world.Erase(id);
-      });
+  Json body = world.Find(call.id)->body;
+  body["properties"]["provisioningState"] = "Deleting";
+  const auto finish = [&world, id = call.id, then](World::Object& object, bool ok) {
+    object.body["properties"]["provisioningState"] = "Failed";
+    if (then) then(ok);
+    if (ok) world.Erase(id);
+  };
+  const std::string operation = BeginChange(call, body, keys, std::move(failure), finish);
   return Accepted(call, 202, nullptr, status_path, operation);
 }
 

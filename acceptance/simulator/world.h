@@ -43,6 +43,7 @@ class World {
     Json body;
     absl::Time created = absl::InfinitePast();
     absl::Time child_deleted = absl::InfinitePast();
+    int change = 0;  // The number of the running change that its body shows, or 0.
   };
 
   explicit World(unsigned seed) : random_(seed) {}
@@ -75,6 +76,7 @@ class World {
   std::map<std::string, std::string> retry_tokens;
   std::map<std::string, absl::Time> bucket_full_at;  // Token buckets, by name.
   std::vector<Exchange> log;
+  int changes = 0;  // How many have begun.
   // About the request being served.
   std::string base_url;
   std::string login_url;
