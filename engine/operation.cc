@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "engine/object_service.h"
 
@@ -36,7 +37,11 @@ class OperationWatch {
       return progress;
     }
     inferred_ = true;
-    return AskObject(context);
+    StatusOr<Progress> seen = AskObject(context);
+    // The object can be read, so the outage may be over. Only the status says why it failed.
+    if (outage && IsOperationFailure(seen.status()) && !std::exchange(asked_why_, true))
+      return Ask(context);
+    return seen;
   }
 
   OperationEnd End(Status status) {
@@ -77,6 +82,7 @@ class OperationWatch {
   const absl::Time begun_;
   absl::Time failing_since_ = absl::InfiniteFuture();
   bool inferred_ = false;
+  bool asked_why_ = false;
 };
 
 }  // namespace

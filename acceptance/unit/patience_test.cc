@@ -135,6 +135,19 @@ TEST_F(Patience, ADeleteWaitsForAnOperationOnTheObject) {
   EXPECT_EQ(cloud.Refusals(), Strings{"Conflict"});
 }
 
+TEST_F(Patience, AFailedObjectThatEndsAnOutageHasItsOperationAskedWhy) {
+  const Kind& kusto = KindNamed("kusto");
+  cloud.Occupy(kusto.parent, absl::Seconds(5));
+  bool outage = true;
+  machine.serve = [&](const sim::Request& request) {
+    const bool poll = absl::StrContains(request.target, kusto.api.poll_path);
+    if (!poll && !cloud.Writes().empty()) outage = false;
+    return poll && outage ? ErrorReply(503, "Unavailable") : cloud.Handle(request);
+  };
+  EXPECT_TRUE(run.Create(kusto).Ok({"had to be retried", "ServiceIsInMaintenance"}));
+  EXPECT_EQ(cloud.Writes().size(), 2);
+}
+
 TEST_F(Patience, APoolStaysWithinTheLimitOnPuts) {
   const Kind& pool = KindNamed("pool");
   pool.Obstruct(cloud, absl::Minutes(55));
