@@ -87,7 +87,7 @@ ScopeGuard Hold::TakeTurn(const std::string& key) {
   do {
     if (ScopeGuard turn = log_.TryOccupy(key); turn.active()) return turn;
   } while (limited.Await([&] { return stopped_ || !log_.IsOccupied(key); }).ok() && !stopped_);
-  return log_.Occupy(key);
+  return TimeLeft() > absl::ZeroDuration() ? log_.Occupy(key) : ScopeGuard();
 }
 
 }  // namespace steady::arm

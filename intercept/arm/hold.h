@@ -66,7 +66,7 @@ class Hold {
   // Tells the user of `failure`, and backs off for at most `limit`. False if the hold is over.
   bool Pause(const Status& failure, absl::Duration limit = absl::InfiniteDuration());
   // After a pause, waits until the run's other writes under `key` have ended, and occupies it. They
-  // may not be the cause, so it goes ahead anyway after a while.
+  // may not be the cause, so it goes ahead anyway after a while. Not active if the hold ends first.
   ScopeGuard TakeTurn(const std::string& key);
 
  private:

@@ -157,6 +157,22 @@ TEST_F(Smoothing, AResendBehindAPollWaitsOutAThrottle) {
   EXPECT_EQ(Writes(), "PUT! PUT! PUT! PUT");
 }
 
+// The whole call is sent again instead, and queues for its locks.
+TEST_F(Smoothing, AHoldThatEndsInTheWaitForItsTurnSendsNothingMore) {
+  Inject("busy PUT /one for=1h");
+  ScopeGuard other_write;
+  size_t sent = 0;
+  clock.Spawn([&] {
+    clock.Sleep(kLongestHold - absl::Seconds(15));
+    other_write = memory.holds.Occupy(Path::OfId(id).key());
+    sent = cloud.Writes().size();
+  });
+  EXPECT_EQ(Put(id), kBusy);
+  clock.Join();
+  EXPECT_EQ(cloud.Writes().size(), sent);
+  EXPECT_NEAR(absl::ToDoubleSeconds(clock.Elapsed()), 60, 1);
+}
+
 // Some clients repeat a write by themselves, with no look.
 TEST_F(Smoothing, TheProvidersOwnRepeatOfACreateDoesNotOverwriteARival) {
   const auto call = Call({"one"});

@@ -237,8 +237,10 @@ std::optional<StatusOr<HttpResponse>> Write::Resend(const Context& context,
   Status reason = failure_;
   while (goes_on && hold.Pause(reason, until - context.Now())) {
     ScopeGuard turn;
-    if (setback_ && !setback_->busy_id.empty())
+    if (setback_ && !setback_->busy_id.empty()) {
       turn = hold.TakeTurn(Path::OfId(setback_->busy_id).key());
+      if (!turn.active()) break;
+    }
     const Evidence evidence = hold.is_live() ? Look(context, carrier) : Evidence::kAgainst;
     goes_on = evidence != Evidence::kAgainst && hold.is_live();
     if (!goes_on || evidence == Evidence::kNone) continue;
